@@ -1,0 +1,20 @@
+import { Command } from "commander";
+import { description, version } from "../../package.json";
+import { defineAmendmentCommands } from "./definitions/amendments.ts";
+import { defineAuditCommands } from "./definitions/audit.ts";
+import { defineGuardCommands } from "./definitions/guards.ts";
+import { defineSetupCommands } from "./definitions/setup.ts";
+
+/** The definitions hold only names, options and help. Each command's code is loaded when it runs. */
+export function createProgram(): Command {
+  const program = new Command("skillops")
+    .description(description)
+    .version(version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  defineAuditCommands(program.commandsGroup("Inspect:"));
+  defineAmendmentCommands(program.commandsGroup("Improve:"));
+  defineGuardCommands(program.commandsGroup("Enforce:"));
+  defineSetupCommands(program.commandsGroup("Set up:"));
+  return program;
+}

@@ -1,0 +1,28 @@
+export const DAY_MS = 86_400_000;
+
+export const plural = (count: number, noun: string, nouns = `${noun}s`): string =>
+  `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? noun : nouns}`;
+
+export const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+/** 950, 1.2k, 34k, 5.6M. */
+export function compact(count: number): string {
+  const [unit, size] = count >= 999_500 ? ["M", 1e6] : count >= 999.5 ? ["k", 1e3] : ["", 1];
+  const scaled = count / size;
+  return `${size > 1 && scaled < 9.95 ? scaled.toFixed(1) : Math.round(scaled)}${unit}`;
+}
+
+/** 40ms, 12s, 3m, 1.5h. */
+export function duration(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 90_000) return `${Math.round(ms / 1000)}s`;
+  return ms < 5_400_000 ? `${Math.round(ms / 60_000)}m` : `${(ms / 3_600_000).toFixed(1)}h`;
+}
+
+/** now, 5m ago, 3h ago, 12d ago. */
+export function ago(time: number, now: number): string {
+  const minutes = Math.floor((now - time) / 60_000);
+  if (minutes < 1) return "now";
+  if (minutes < 60) return `${minutes}m ago`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+}

@@ -1,0 +1,54 @@
+// Bundles every `*.entry.ts` to dist/<name>.cjs and every `*.entry.tsx` to dist/<name>.mjs.
+// CommonJS starts faster; Ink needs an ES module for its top-level await.
+import { createHash } from "node:crypto";
+import { readFileSync, rmSync } from "node:fs";
+import { basename } from "node:path";
+import { build } from "esbuild";
+import { globSync } from "tinyglobby";
+
+const entries = (extension) =>
+  globSync(`{commands,observers,tui}/**/*.entry.${extension}`).map((file) => ({
+    in: file,
+    out: basename(file, `.entry.${extension}`),
+  }));
+
+const sources = globSync(["{analyzer,data-schema,observers}/**/*.ts", "package-lock.json"]).sort();
+const buildId = sources.reduce((hash, file) => hash.update(readFileSync(file)), createHash("sha256")).digest("hex");
+const constants = { BUILD_ID: JSON.stringify(buildId.slice(0, 12)) };
+
+const shared = {
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  outdir: "dist",
+  minify: true,
+  mainFields: ["module", "main"],
+  logLevel: "warning",
+};
+
+const withoutReactDevtools = {
+  name: "without-react-devtools",
+  setup: (bundler) => bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" })),
+};
+
+rmSync("dist", { recursive: true, force: true });
+await Promise.all([
+  build({
+    ...shared,
+    entryPoints: entries("ts"),
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    define: { ...constants, "import.meta.url": "__filename" },
+  }),
+  build({
+    ...shared,
+    entryPoints: entries("tsx"),
+    format: "esm",
+    outExtension: { ".js": ".mjs" },
+    define: { ...constants, "process.env.NODE_ENV": '"production"' },
+    banner: {
+      js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url),__filename=import.meta.filename;',
+    },
+    plugins: [withoutReactDevtools],
+  }),
+]);
