@@ -1,0 +1,27 @@
+import type { Signal } from "../../data-schema/records/outcome.ts";
+import type { Library } from "../library/model.ts";
+
+export type Severity = "error" | "warning" | "info";
+
+/** One specific problem, with its evidence and its fix. */
+export interface Finding {
+  readonly kind: string;
+  /** The name and the key of the skill; null for a finding about the whole set-up. */
+  readonly skill: string | null;
+  readonly key: string | null;
+  /** What tells it from the skill's other findings of this kind. It stays the same for as long as the problem does. */
+  readonly subject?: string;
+  readonly severity: Severity;
+  /** Whole sentences of plain text that do not repeat the skill's name. */
+  readonly message: string;
+  readonly fix: string;
+  /** Where in the skill's files it is. */
+  readonly file?: string;
+  readonly line?: number;
+  /** Ids of the runs that show it. */
+  readonly runs?: readonly string[];
+  /** A later run shows it again if it has a signal of one of these kinds, with this pattern where one is given. */
+  readonly recurrence?: { readonly kinds: readonly Signal["kind"][]; readonly pattern?: string };
+}
+
+export type Rule = (library: Library) => Finding[];

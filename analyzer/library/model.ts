@@ -1,0 +1,61 @@
+import type { EventRecord } from "../../data-schema/records/event.ts";
+import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
+import type { OutcomeRecord, Signal } from "../../data-schema/records/outcome.ts";
+import type { ListingRecord, SessionRecord } from "../../data-schema/records/session.ts";
+import type { UsageRecord } from "../../data-schema/records/usage.ts";
+import type { VersionRecord } from "../../data-schema/records/version.ts";
+import type { InstalledSkill, SkillIdentity } from "../../data-schema/skill.ts";
+
+export type Outcome = "success" | "failure" | "unknown";
+
+/** One load of a skill and the work that followed, joined from every source that saw it, and judged. */
+export interface Run {
+  readonly id: string;
+  /** The key and the name of its skill. */
+  readonly key: string;
+  readonly skill: string;
+  /** When it started, in epoch milliseconds. */
+  readonly time: number;
+  /** A stored version's hash, `observed-…` for a text that matches none, or null if it cannot be told. */
+  readonly version: string | null;
+  readonly outcome: Outcome;
+  readonly rating: FeedbackRecord | undefined;
+  readonly signals: readonly Signal[];
+  readonly load: UsageRecord;
+  /** Absent for a load that left no transcript. */
+  readonly work: OutcomeRecord | undefined;
+  readonly seenBy: readonly UsageRecord["source"][];
+}
+
+/** A skill that is installed, or that history shows was used. */
+export interface Skill extends SkillIdentity {
+  readonly key: string;
+  /** The name, with the project or scope added where two skills share it. Commands accept it. */
+  readonly label: string;
+  readonly installed: InstalledSkill | undefined;
+  /** Each of these is oldest first. */
+  readonly runs: readonly Run[];
+  readonly feedback: readonly FeedbackRecord[];
+  readonly versions: readonly VersionRecord[];
+}
+
+/** Which part of history to look at. Times are epoch milliseconds, and both ends are included. */
+export interface Selection {
+  readonly since?: number | undefined;
+  readonly until?: number | undefined;
+  /** The root of a repository. */
+  readonly project?: string | undefined;
+}
+
+/** Everything known, within one selection: what every analysis starts from. */
+export interface Library {
+  /** The clock, or `until` if that is earlier. */
+  readonly now: number;
+  readonly selection: Selection;
+  readonly skills: readonly Skill[];
+  /** Oldest first. */
+  readonly runs: readonly Run[];
+  readonly sessions: readonly SessionRecord[];
+  readonly listings: ReadonlyMap<string, ListingRecord>;
+  readonly events: readonly EventRecord[];
+}

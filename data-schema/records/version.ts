@@ -1,0 +1,16 @@
+import * as z from "zod/mini";
+import { envelope } from "./common.ts";
+
+/** From `ts` on, the skill `key` was known to have this version, whose files are in the version store. */
+export const versionSchema = z.object({
+  ...envelope,
+  key: z.string(),
+  version: z.string(),
+  /** `disk`: found there. `staged`: served in place of the files on disk. `import`: another tool's backup. */
+  origin: z.enum(["disk", "staged", "import"]),
+  /** What its body hashes to when delivered. Absent if inline shell output makes that differ from load to load. */
+  fingerprint: z.optional(z.string()),
+  /** The plugin's release, or the reason that another tool kept with its backup. */
+  label: z.optional(z.string()),
+});
+export type VersionRecord = z.infer<typeof versionSchema>;
