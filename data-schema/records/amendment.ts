@@ -1,0 +1,33 @@
+import * as z from "zod/mini";
+import { envelope } from "./common.ts";
+import { signalSchema } from "./outcome.ts";
+
+/** As much of a finding as it takes to tell later whether it came back. */
+export const answeredFindingSchema = z.object({
+  kind: z.string(),
+  subject: z.optional(z.string()),
+  recurrence: z.optional(
+    z.object({ kinds: z.readonly(z.array(signalSchema.shape.kind)), pattern: z.optional(z.string()) }),
+  ),
+});
+export type AnsweredFinding = z.infer<typeof answeredFindingSchema>;
+
+/** A change that skillops made to a skill, from one stored version to another. */
+export const amendmentSchema = z.object({
+  ...envelope,
+  key: z.string(),
+  skill: z.string(),
+  action: z.enum(["amend", "rollback"]),
+  /** Absent for a new skill. */
+  from: z.optional(z.string()),
+  to: z.string(),
+  reason: z.string(),
+  findings: z.array(answeredFindingSchema),
+  /** The id of the proposal that was applied. */
+  proposal: z.optional(z.string()),
+  /** A rule drafted it, so checking its findings again confirms it. */
+  mechanical: z.optional(z.boolean()),
+  /** In a rollback: the id of the amendment that it undoes. */
+  reverts: z.optional(z.string()),
+});
+export type AmendmentRecord = z.infer<typeof amendmentSchema>;
