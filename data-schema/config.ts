@@ -1,0 +1,33 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Config } from "./config-schema.ts";
+import { isSystemError } from "./errors.ts";
+import type { Places } from "./places.ts";
+
+const DEFAULTS: Config = {
+  nudge: true,
+  auditAfterDays: 7,
+  auditAfterRuns: 50,
+};
+
+export interface LoadedConfig {
+  readonly config: Config;
+  /** What is wrong in the file. Each setting concerned has its default. */
+  readonly problems: readonly string[];
+}
+
+export const configFile = (places: Places): string => path.join(places.data, "config.json");
+
+/** Never fails on what the file holds, so that a typo cannot stop an observer. */
+export async function loadConfig(places: Places): Promise<LoadedConfig> {
+  const file = configFile(places);
+  if (!fs.existsSync(file)) return { config: DEFAULTS, problems: [] };
+  try {
+    const text = new TextDecoder().decode(fs.readFileSync(file));
+    const { settings, problems } = (await import("./config-parse.ts")).parseConfig(text);
+    return { config: { ...DEFAULTS, ...settings }, problems };
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+    return { config: DEFAULTS, problems: [`It cannot be read: ${error.message}.`] };
+  }
+}
