@@ -1,0 +1,38 @@
+import { Refusal } from "../../data-schema/errors.ts";
+import { logObserverError } from "../../data-schema/observer-errors.ts";
+import { findPlaces, type Places } from "../../data-schema/places.ts";
+
+// Not imported: a bundled import copies every export, which loads `fs.promises` and the streams with it.
+const fs = process.getBuiltinModule("node:fs");
+
+export type Payload = Readonly<Record<string, unknown>>;
+
+/** Returns what to tell the host, if anything. */
+export type Hook = (payload: Payload, places: Places) => Promise<object | undefined> | undefined;
+
+export const unexpectedPayload = (problem: string): Refusal =>
+  new Refusal(`Claude Code sent a payload ${problem}.`, "Upgrade skillops.");
+
+function readPayload(): Payload {
+  const text = fs.readFileSync(0, "utf8");
+  let payload: unknown;
+  try {
+    payload = JSON.parse(text);
+  } catch {
+    throw unexpectedPayload("that is not JSON");
+  }
+  if (typeof payload !== "object" || payload === null) throw unexpectedPayload("that is not an object");
+  return payload as Payload;
+}
+
+/** The one place where a hook's errors stop: whatever happens, it exits 0, and a failure goes only to our log. */
+export async function runHook(name: string, hook: Hook): Promise<void> {
+  let places: Places | undefined;
+  try {
+    places = findPlaces();
+    const answer = await hook(readPayload(), places);
+    if (answer) fs.writeSync(1, JSON.stringify(answer));
+  } catch (error) {
+    if (places) logObserverError(places, name, error);
+  }
+}
