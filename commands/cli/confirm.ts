@@ -1,0 +1,16 @@
+import { createInterface } from "node:readline/promises";
+import { Refusal } from "../../data-schema/errors.ts";
+
+/** Returns only if the person agrees, at the terminal or with `--yes`. `action` completes "Do you want to …". */
+export async function confirm(action: string, { yes }: { readonly yes?: boolean }): Promise<void> {
+  if (yes) return;
+  if (!process.stdin.isTTY) {
+    throw new Refusal("There is no terminal to confirm in, so nothing was changed.", `Add --yes to ${action}.`, 2);
+  }
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
+  const asked = terminal.question(`Do you want to ${action}? [y/N] `).catch(() => "");
+  const answer = await Promise.race([asked, closed]);
+  terminal.close();
+  if (!/^y(?:es)?$/i.test(answer.trim())) throw new Refusal("Nothing was changed.", "Answer y to go ahead.");
+}

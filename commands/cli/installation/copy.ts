@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import path from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { errorCode, Refusal } from "../../../data-schema/errors.ts";
+import { version } from "../../../package.json";
+import { pluginFiles } from "./plugin-files.ts";
+import { ownReceipt, RECEIPT, type Receipt } from "./receipt.ts";
+
+const ancestorsWithin = (name: string): string[] =>
+  name.includes("/") ? [path.posix.dirname(name), ...ancestorsWithin(path.posix.dirname(name))] : [];
+
+/** A write or a removal through a link would reach a file that is not ours. */
+function refuseLinks(folder: string, names: readonly string[]): void {
+  for (const name of new Set(names.flatMap((file) => [file, ...ancestorsWithin(file)]))) {
+    const file = path.join(folder, name);
+    if (fs.lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink()) {
+      throw new Refusal(`${file} is a link, which skillops did not make. Nothing was changed.`, "Remove the link.");
+    }
+  }
+}
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch (error) {
+    if (!["ENOENT", "ENOTEMPTY", "ENOTDIR", "EEXIST"].includes(errorCode(error) ?? "")) throw error;
+  }
+}
+
+function removeFiles(folder: string, names: readonly string[]): void {
+  for (const name of names) {
+    fs.rmSync(path.join(folder, name), { force: true });
+    for (const parent of ancestorsWithin(name)) removeIfEmpty(path.join(folder, parent));
+  }
+}
+
+const parentsOf = (folder: string): string[] => [path.dirname(folder), path.resolve(folder, "../..")];
+
+const holds = (file: string, content: Buffer): boolean => fs.existsSync(file) && fs.readFileSync(file).equals(content);
+
+/** The files that are missing from the install in `folder`, or differ from what this skillops would put there. */
+export const outdatedFiles = (folder: string): string[] =>
+  [...pluginFiles()].filter(([name, content]) => !holds(path.join(folder, name), content)).map(([name]) => name);
+
+/**
+ * Installs or upgrades in place, one atomic write per file, so that a running session never misses a script.
+ * The receipt is written first, so an install that was killed can be run again or removed.
+ */
+export function writeCopy(folder: string): void {
+  const previous = ownReceipt(folder);
+  const files = pluginFiles();
+  const names = [...files.keys()];
+  const obsolete = previous?.files.filter((name) => !files.has(name)) ?? [];
+  refuseLinks(folder, [RECEIPT, ...names, ...obsolete]);
+  const createdParents = previous?.createdParents ?? parentsOf(folder).filter((above) => !fs.existsSync(above)).length;
+  const write = (name: string, content: Buffer): void => {
+    const file = path.join(folder, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    if (!holds(file, content)) writeFileAtomic.sync(file, content);
+  };
+  const writeReceipt = (listed: readonly string[]): void =>
+    write(RECEIPT, Buffer.from(`${JSON.stringify({ version, files: listed, createdParents }, null, 2)}\n`));
+
+  writeReceipt([...names, ...obsolete]);
+  for (const [name, content] of files) write(name, content);
+  removeFiles(folder, obsolete);
+  writeReceipt(names);
+}
+
+/** Removes what the receipt lists, and returns the names of whatever else is in the folder, which stays. */
+export function removeCopy(folder: string, receipt: Receipt): string[] {
+  refuseLinks(folder, receipt.files);
+  removeFiles(folder, [...receipt.files.toReversed(), RECEIPT]);
+  const kept = fs.readdirSync(folder);
+  for (const emptied of [folder, ...parentsOf(folder).slice(0, receipt.createdParents)]) removeIfEmpty(emptied);
+  return kept;
+}

@@ -1,0 +1,45 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod/mini";
+import { Refusal } from "../../../data-schema/errors.ts";
+
+export const RECEIPT = ".skillops-install.json";
+
+// A project's install can arrive with a clone, so its receipt is not trusted to point outside the folder.
+const innerPath = z.string().check(z.regex(/^(?!.*\.\.)[\w.-]+(?:\/[\w.-]+)*$/));
+
+const receiptSchema = z.object({
+  version: z.string(),
+  files: z.array(innerPath),
+  /** How many of the folders above did not exist before, and so go again if they are left empty. */
+  createdParents: z.literal([0, 1, 2]),
+});
+
+/** Marks a folder as ours, and lists what is ours in it. */
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export function readReceipt(folder: string): Receipt | undefined {
+  const file = path.join(folder, RECEIPT);
+  if (!fs.existsSync(file)) return undefined;
+  try {
+    return receiptSchema.safeParse(JSON.parse(fs.readFileSync(file, "utf8"))).data;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+/** The receipt of the install in `folder`, or undefined if nothing is there. Refuses anything else. */
+export function ownReceipt(folder: string): Receipt | undefined {
+  if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return undefined;
+  const isFolder = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
+  if (isFolder && fs.readdirSync(folder).length === 0) return undefined;
+  const receipt = readReceipt(folder);
+  if (!receipt) {
+    throw new Refusal(
+      `${folder} was not made by \`skillops install\`, so it was left alone.`,
+      "Move it out of the skills folder if you want skillops to manage that place.",
+    );
+  }
+  return receipt;
+}
