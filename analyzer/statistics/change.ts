@@ -1,7 +1,4 @@
-export interface Observation {
-  readonly success: boolean;
-  readonly session: string;
-}
+import { type Observation, tallyBySession } from "./sessions.ts";
 
 export interface Change {
   readonly direction: "up" | "down";
@@ -31,25 +28,18 @@ const rateOf = (series: readonly Observation[]): number =>
  * once, with its share of successes, so one bad afternoon is not a trend.
  */
 export function recentChange(series: readonly Observation[]): Change | undefined {
-  const bySession = new Map<string, { index: number; successes: number; trials: number }>();
-  series.forEach(({ success, session }, index) => {
-    const tally = bySession.get(session) ?? { index, successes: 0, trials: 0 };
-    tally.successes += Number(success);
-    tally.trials += 1;
-    bySession.set(session, tally);
-  });
-  const sessions = [...bySession.values()];
+  const sessions = [...tallyBySession(series).values()];
   const count = sessions.length;
   const totals = [0];
   for (const { successes, trials } of sessions) totals.push((totals.at(-1) ?? 0) + successes / trials);
   const sum = (from: number, to: number): number => (totals[to] ?? 0) - (totals[from] ?? 0);
   const mean = (from: number, to: number): number => sum(from, to) / (to - from);
-  const fit = (from: number, to: number): number => logLikelihood(sum(from, to), to - from);
+  const score = (from: number, to: number): number => logLikelihood(sum(from, to), to - from);
 
   let split: number | undefined;
-  let best = fit(0, count) + THRESHOLD;
+  let best = score(0, count) + THRESHOLD;
   for (let at = Math.max(FEWEST_SESSIONS, count - RECENT_SESSIONS); at <= count - FEWEST_SESSIONS; at++) {
-    const candidate = fit(0, at) + fit(at, count);
+    const candidate = score(0, at) + score(at, count);
     if (candidate > best) [split, best] = [at, candidate];
   }
   if (split === undefined) return undefined;

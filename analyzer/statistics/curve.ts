@@ -1,0 +1,60 @@
+import type { Tally } from "./sessions.ts";
+
+/**
+ * A function of the success rate, held at 40 evenly spaced rates. Integrals over a rate become short sums, which
+ * allows priors that have no closed form.
+ */
+export type Curve = readonly number[];
+
+const STEPS = 40;
+const rateAt = (step: number): number => (step + 0.5) / STEPS;
+
+function tabulate(valueAt: (step: number) => number): Curve {
+  const curve = new Array<number>(STEPS);
+  for (let step = 0; step < STEPS; step++) curve[step] = valueAt(step);
+  return curve;
+}
+
+export const curveOf = (value: (rate: number) => number): Curve => tabulate((step) => value(rateAt(step)));
+
+const LOG_SUCCESS = curveOf(Math.log);
+const LOG_FAILURE = curveOf((rate) => Math.log(1 - rate));
+const ANY_RATE = curveOf(() => 1);
+
+/** The chance of these outcomes, in their order, at each rate. */
+export const likelihood = ({ successes, trials }: Tally): Curve =>
+  tabulate((step) => Math.exp(successes * (LOG_SUCCESS[step] ?? 0) + (trials - successes) * (LOG_FAILURE[step] ?? 0)));
+
+export const product = (a: Curve, b: Curve): Curve => tabulate((step) => (a[step] ?? 0) * (b[step] ?? 0));
+
+export const plusScaled = (a: Curve, b: Curve, scale: number): Curve =>
+  tabulate((step) => (a[step] ?? 0) + scale * (b[step] ?? 0));
+
+/** The average over a rate about which nothing is assumed. */
+export const integral = (curve: Curve): number => integralOfProduct(curve, ANY_RATE);
+
+export function integralOfProduct(a: Curve, b: Curve): number {
+  let sum = 0;
+  for (let step = 0; step < STEPS; step++) sum += (a[step] ?? 0) * (b[step] ?? 0);
+  return sum / STEPS;
+}
+
+/** A hypothesis about how a rate moves: for each old rate, the density of the new one. */
+export type Move = readonly Curve[];
+
+/**
+ * Spreads `credit(from)` over the new rates in proportion to `shape`. The distance is given in percentage points,
+ * which are exact here, so that comparing it with a limit does not depend on rounding.
+ */
+export function moveOf(shape: (from: number, points: number) => number, credit: (from: number) => number): Move {
+  return Array.from({ length: STEPS }, (_, fromStep) => {
+    const from = rateAt(fromStep);
+    const row = tabulate((step) => shape(from, ((step - fromStep) * 100) / STEPS));
+    const total = integral(row);
+    return tabulate((step) => (total === 0 ? 0 : ((row[step] ?? 0) * credit(from)) / total));
+  });
+}
+
+/** The chance of outcomes seen after a move, at each rate that held before it. */
+export const afterMove = (move: Move, later: Curve): Curve =>
+  tabulate((step) => integralOfProduct(move[step] ?? [], later));

@@ -1,0 +1,82 @@
+/** One run with a known outcome. */
+export interface Observation {
+  readonly success: boolean;
+  readonly session: string;
+}
+
+export interface Tally {
+  readonly successes: number;
+  readonly trials: number;
+}
+
+export interface SessionTally extends Tally {
+  /** The position in the series of the session's first run. */
+  readonly index: number;
+}
+
+/** The sessions of a series, in the order that they began. */
+export function tallyBySession(series: readonly Observation[]): Map<string, SessionTally> {
+  const sessions = new Map<string, { index: number; successes: number; trials: number }>();
+  series.forEach(({ success, session }, index) => {
+    const tally = sessions.get(session) ?? { index, successes: 0, trials: 0 };
+    tally.successes += Number(success);
+    tally.trials += 1;
+    sessions.set(session, tally);
+  });
+  return sessions;
+}
+
+/** How many sessions' worth of doubt holds the estimate of the correlation towards 1. */
+const PRIOR_SESSIONS = 1.5;
+/** However unlike its runs look, one session is one day and one task. */
+const MOST_RUNS_PER_SESSION = 4;
+
+/**
+ * How alike the runs of one session are, from 0 (independent) to 1 (one run repeated): one less the ratio of the
+ * variance within sessions to the whole variance. Each group has its own rate. It is 1 until sessions show otherwise.
+ */
+function sessionCorrelation(groups: readonly (readonly Tally[])[]): number {
+  let [within, whole, repeated] = [0, 0, 0];
+  for (const sessions of groups) {
+    if (sessions.length < 2) continue;
+    const shares = sessions.map(({ successes, trials }) => successes / trials);
+    const rate = shares.reduce((sum, share) => sum + share) / shares.length;
+    const between = shares.reduce((sum, share) => sum + (share - rate) ** 2, 0) / (shares.length - 1);
+    // Taking the rate from these same sessions hides the variance of their mean, which is added back.
+    const variance = rate * (1 - rate) + between / shares.length;
+    for (const { successes, trials } of sessions) {
+      if (trials < 2) continue;
+      within += (successes * (trials - successes)) / (trials * (trials - 1));
+      whole += variance;
+      repeated += 1;
+    }
+  }
+  return whole === 0 ? 1 : 1 - (Math.min(1, within / whole) * repeated) / (repeated + PRIOR_SESSIONS);
+}
+
+export interface WeightedRun {
+  readonly success: boolean;
+  /** How many independent runs it is worth: 1 if it is alone in its session. */
+  readonly weight: number;
+}
+
+/** Weighs each run by the inverse of its session's design effect, 1 + (runs - 1) × correlation (Kish). */
+export function weighBySession(...groups: (readonly Observation[])[]): WeightedRun[][] {
+  const tallies = groups.map(tallyBySession);
+  const correlation = sessionCorrelation(tallies.map((sessions) => [...sessions.values()]));
+  return groups.map((series, group) =>
+    series.map(({ success, session }) => {
+      const runs = tallies[group]?.get(session)?.trials ?? 1;
+      return { success, weight: Math.min(1 / (1 + (runs - 1) * correlation), MOST_RUNS_PER_SESSION / runs) };
+    }),
+  );
+}
+
+export function weightedTally(runs: readonly WeightedRun[]): Tally {
+  let [successes, trials] = [0, 0];
+  for (const { success, weight } of runs) {
+    if (success) successes += weight;
+    trials += weight;
+  }
+  return { successes, trials };
+}

@@ -1,0 +1,83 @@
+import { type Curve, curveOf, integral, likelihood, plusScaled, product } from "../statistics/curve.ts";
+import { type WeightedRun, weightedTally } from "../statistics/sessions.ts";
+
+/** The earlier runs, cut `length` runs before the edit. */
+interface Split {
+  readonly length: number;
+  readonly older: Curve;
+  readonly recent: Curve;
+  /** `recent`, with a bad streak discounted. */
+  readonly discounted: Curve;
+}
+
+/** What the runs before an edit say about the success rate at the time of the edit. */
+export interface Baseline {
+  /** How many independent runs they are worth. */
+  readonly trials: number;
+  /** As the starting point of a gain: a bad streak is discounted. */
+  readonly forGain: Curve;
+  /** As the starting point of a loss: a decline that had already begun is not the edit's doing. */
+  readonly forLoss: Curve;
+  /** As the starting point of a large gain that is to be ruled out: recent rot is given every chance. */
+  readonly forHiddenGain: Curve;
+  /** If the rate never moved, with a bad streak discounted. */
+  readonly steady: Curve;
+  /** The stretches in which the skill may have rotted. */
+  readonly dips: readonly Split[];
+}
+
+const STREAK_RUNS = 10;
+/** How many runs before the edit the rate may have moved by itself, and the prior odds of each. */
+const SHIFT_LENGTHS = [2, 4, 7, 10, 13, 16, 20, 30, 50];
+const RARE_SHIFT_ODDS = 0.001;
+const ROT_ODDS = 0.04;
+const DIP_LENGTHS = [15, 20, 30];
+const FEWEST_RUNS_BEFORE_DIP = 15;
+
+/**
+ * People edit after failures, so that there were failures is no evidence. Dividing by the chance of at least that
+ * many in the last ten runs, up to half of them, conditions on the streak and removes regression to the mean.
+ */
+function streakDiscount(runs: readonly WeightedRun[]): Curve {
+  const streak = runs.slice(-STREAK_RUNS);
+  const failures = Math.min(streak.filter(({ success }) => !success).length, Math.ceil(streak.length / 2));
+  if (failures === 0) return curveOf(() => 1);
+  const weight = weightedTally(streak).trials / streak.length;
+  return curveOf((rate) => chanceOfAtLeast(failures, streak.length, 1 - rate) ** -weight);
+}
+
+function chanceOfAtLeast(count: number, trials: number, chance: number): number {
+  let [term, tail] = [chance ** trials, 0];
+  for (let seen = trials; seen >= count; seen--) {
+    tail += term;
+    term *= (seen / (trials - seen + 1)) * ((1 - chance) / chance);
+  }
+  return tail;
+}
+
+export function baselineOf(runs: readonly WeightedRun[]): Baseline {
+  const all = weightedTally(runs);
+  const discount = streakDiscount(runs);
+  const splitAt = (length: number): Split => {
+    const tally = weightedTally(runs.slice(-length));
+    const older = likelihood({ successes: all.successes - tally.successes, trials: all.trials - tally.trials });
+    const recent = likelihood(tally);
+    return { length, older, recent, discounted: length >= STREAK_RUNS ? product(recent, discount) : recent };
+  };
+  const shifts = SHIFT_LENGTHS.filter((length) => length < runs.length).map(splitAt);
+  const withShifts = (steady: Curve, part: "recent" | "discounted", odds: number): Curve =>
+    shifts.reduce((mixture, shift) => {
+      const prior = shift.length >= STREAK_RUNS ? odds : RARE_SHIFT_ODDS;
+      return plusScaled(mixture, shift[part], prior * integral(shift.older));
+    }, steady);
+  const whole = likelihood(all);
+  const steady = product(whole, discount);
+  return {
+    trials: all.trials,
+    forGain: withShifts(steady, "discounted", RARE_SHIFT_ODDS),
+    forLoss: withShifts(whole, "recent", ROT_ODDS),
+    forHiddenGain: withShifts(steady, "discounted", ROT_ODDS),
+    steady,
+    dips: DIP_LENGTHS.filter((length) => runs.length - length >= FEWEST_RUNS_BEFORE_DIP).map(splitAt),
+  };
+}

@@ -1,0 +1,76 @@
+import { type Observation, tallyBySession } from "../statistics/sessions.ts";
+import { LARGE_EFFECT_POINTS, type Verdict } from "./verdict.ts";
+
+export type Arm = "control" | "candidate";
+
+export interface TrialRun extends Observation {
+  readonly arm: Arm;
+}
+
+export interface TrialComparison {
+  /** About the candidate. */
+  readonly verdict: Verdict;
+  /** The candidate is clearly worse, and should no longer be served. */
+  readonly harmful: boolean;
+  readonly sessions: Readonly<Record<Arm, number>>;
+}
+
+/** By Ville's inequality a fair game ever multiplies its stake by 1/α with a chance of at most α. */
+const TWO_SIDED_WEALTH = 2 / 0.05;
+const ONE_SIDED_WEALTH = 1 / 0.05;
+/** The stake is split among these bets, so that one of them suits the true effect. */
+const BETS = [0.2, 0.45, 0.65];
+const LARGEST_SHARE_AT_RISK = 0.9;
+/** Where the running success rate starts, and how many sessions that guess is worth. */
+const USUAL_RATE = 0.65;
+const USUAL_RATE_SESSIONS = 4;
+
+interface Unit {
+  /** An unbiased estimate, from one session, of the candidate's rate less the control's. */
+  readonly effect: number;
+  /** The most that its size could have been, known before the session. */
+  readonly bound: number;
+}
+
+/** What a stake of 1 grows to by betting, session after session, that the effect lies on one `side` of `limit`. */
+function wealth(units: readonly Unit[], side: 1 | -1, limit: number): number {
+  const outcomes = BETS.map((bet) =>
+    units.reduce((log, { effect, bound }) => {
+      const affordable = Math.min(bet, LARGEST_SHARE_AT_RISK / (bound + side * limit));
+      return log + Math.log1p(affordable * side * (effect - limit));
+    }, 0),
+  );
+  return outcomes.reduce((sum, log) => sum + Math.exp(log), 0) / BETS.length;
+}
+
+/**
+ * The verdict of a trial from its runs, oldest first. Each session must have been assigned by a fair coin. That is the
+ * only assumption: the bets are on the coin, so drift and likeness within a session cannot make them unfair.
+ */
+export function compareArms(runs: readonly TrialRun[]): TrialComparison {
+  const armOf = new Map<string, Arm>();
+  for (const { session, arm } of runs) if (!armOf.has(session)) armOf.set(session, arm);
+  const asAssigned = runs.filter(({ session, arm }) => armOf.get(session) === arm);
+
+  const sessions = { control: 0, candidate: 0 };
+  const units: Unit[] = [];
+  let successes = USUAL_RATE * USUAL_RATE_SESSIONS;
+  for (const [session, tally] of tallyBySession(asAssigned)) {
+    const arm = armOf.get(session) ?? "control";
+    const share = tally.successes / tally.trials;
+    const usual = successes / (USUAL_RATE_SESSIONS + units.length);
+    units.push({ effect: (arm === "candidate" ? 2 : -2) * (share - usual), bound: 2 * Math.max(usual, 1 - usual) });
+    successes += share;
+    sessions[arm] += 1;
+  }
+  const verdict = verdictOf(units);
+  return { verdict, harmful: verdict === "DEGRADED", sessions };
+}
+
+function verdictOf(units: readonly Unit[]): Verdict {
+  if (wealth(units, 1, 0) >= TWO_SIDED_WEALTH) return "IMPROVED";
+  if (wealth(units, -1, 0) >= TWO_SIDED_WEALTH) return "DEGRADED";
+  const large = LARGE_EFFECT_POINTS / 100;
+  const isSmall = Math.min(wealth(units, -1, large), wealth(units, 1, -large)) >= ONE_SIDED_WEALTH;
+  return isSmall ? "NO CHANGE" : "NOT ENOUGH DATA";
+}
