@@ -18,27 +18,93 @@ export function identityOf(key: string): SkillIdentity {
   return { scope: scope as SkillScope, name, project: project.length > 0 ? project.join("|") : undefined };
 }
 
-/** A skill or custom command on disk. Plain data, so that it can be cached. */
-export interface InstalledSkill extends SkillIdentity {
+/** Where a skill or custom command lies, and in which projects the host loads it. */
+export interface LocatedSkill extends SkillIdentity {
   readonly key: string;
   /** A `SKILL.md` in its folder, or a single file under `commands/`. */
   readonly form: "skill" | "command";
   /** The path of `SKILL.md` or of the command, by the route that the host takes: links are not resolved. */
   readonly file: string;
-  /** Other names that reach it: the frontmatter's `name`, and a plugin skill's name without its prefix. */
+  readonly plugin?: {
+    readonly name: string;
+    readonly release?: string;
+    /** The folder that it runs from. */
+    readonly root: string;
+    readonly inCache: boolean;
+  };
+  /** The roots of the projects that it loads in. Absent when that is all of them, apart from those in `offIn`. */
+  readonly onlyIn?: readonly string[];
+  readonly offIn?: readonly string[];
+  /** For a nested skill: the folder that holds its `.claude`, relative to the project's root. */
+  readonly nestedIn?: string;
+  /** Files in the same place that have its name, and so never load. */
+  readonly hides?: readonly string[];
+}
+
+export interface FrontmatterProblem {
+  /** `cut-short` loses the fields from `line` on, `wrong-type` loses the description, and the rest lose every field. */
+  readonly cause: "invalid" | "not-first" | "unclosed" | "cut-short" | "wrong-type" | "too-complex";
+  readonly line: number;
+  /** A clause that says what is wrong. */
+  readonly reason: string;
+}
+
+/** A piece of a skill's file. Lines count from 1, and `offset` is the index of `text` in the whole file's text. */
+export interface Excerpt {
+  readonly text: string;
+  readonly line: number;
+  readonly offset: number;
+}
+
+/** A mention of a file that should come with the skill. Its `text` is the path as written, without any `#anchor`. */
+export interface FileReference extends Excerpt {
+  readonly kind: "link" | "script";
+  /** What `path` starts from: the variable that it was written with, or `relative` if there is none. */
+  readonly base: "skill" | "plugin" | "relative";
+  readonly path: string;
+}
+
+export interface BrokenLink extends FileReference {
+  /** What to write in place of `text`, when exactly one nearby file has that name. */
+  readonly movedTo?: string;
+}
+
+/** A `$1` that the host would replace with an argument, although it was written to mean something else. */
+export interface EatenPlaceholder extends Excerpt {
+  readonly meant: "code" | "price";
+}
+
+/** A skill or custom command on disk. Plain data, so that it can be cached. */
+export interface InstalledSkill extends LocatedSkill {
+  /** Other names that reach it: the frontmatter's `name`, in a plugin both with and without the prefix. */
   readonly aliases: readonly string[];
-  readonly plugin?: { readonly name: string; readonly release?: string; readonly inCache: boolean };
   /** The key and file of the skill that wins its name. */
   readonly shadowedBy?: { readonly key: string; readonly file: string };
   /** As the listing shows it, before any cut. */
   readonly description: string;
   /** False when frontmatter or settings keep it from the model, which is then not to blame for never calling it. */
   readonly modelInvocable: boolean;
+  /** Set when `skillOverrides` keeps its description out of the listing on purpose. */
+  readonly nameOnly?: boolean;
+  /** Set when `paths` keeps it out of the listing until a matching file is read. */
+  readonly pathGated?: boolean;
   readonly modifiedMs: number;
+  /** The size of the text that a run loads, in lines and in characters. */
+  readonly bodyLines: number;
+  readonly bodyLength: number;
+  readonly frontmatterProblem?: FrontmatterProblem;
+  readonly brokenLinks?: readonly BrokenLink[];
+  readonly eatenPlaceholders?: readonly EatenPlaceholder[];
+}
+
+export interface Skipped {
+  readonly file: string;
+  readonly reason: string;
 }
 
 export interface Inventory {
+  /** Each key appears once. */
   readonly skills: readonly InstalledSkill[];
   /** Files and folders that could not be read. */
-  readonly skipped: readonly { readonly file: string; readonly reason: string }[];
+  readonly skipped: readonly Skipped[];
 }

@@ -1,0 +1,107 @@
+import type fs from "node:fs";
+import path from "node:path";
+import type { Places } from "../../data-schema/places.ts";
+import { type LocatedSkill, type Skipped, skillKey } from "../../data-schema/skill.ts";
+import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../host-plugins.ts";
+import {
+  projectConfig,
+  readProjectSettings,
+  readUserSettings,
+  type SettingsFile,
+  settingEntry,
+} from "../host-settings.ts";
+import { commandsIn, filesOfPlugin, firstOfEachName, foldersIn, type SkillFile, skillIn } from "./layout.ts";
+import type { ConfigFolder } from "./project-folders.ts";
+
+const OUR_PLUGIN = "skillops";
+
+export interface FoundSkill {
+  readonly skill: LocatedSkill;
+  readonly stats: fs.Stats;
+  /** Its entry in the `skillOverrides` setting. */
+  readonly override?: unknown;
+}
+
+export function place(
+  { stats, ...file }: SkillFile,
+  where: Omit<LocatedSkill, keyof SkillFile | "key">,
+  override?: unknown,
+): FoundSkill {
+  const key = skillKey({ scope: where.scope, name: file.name, project: where.project });
+  return { skill: { key, ...file, ...where }, stats, override };
+}
+
+export const pluginFacts = ({ name, release, root, inCache }: Plugin): LocatedSkill["plugin"] => ({
+  name,
+  release,
+  root,
+  inCache,
+});
+
+function readConfig(
+  config: string,
+  project: string | undefined,
+  skipped: Skipped[],
+): { files: SkillFile[]; plugins: Plugin[] } {
+  const folders = foldersIn(path.join(config, "skills"), skipped);
+  const skills = folders.flatMap(({ folder, name }) => skillIn(folder, name, skipped));
+  return {
+    files: firstOfEachName([...skills, ...commandsIn(path.join(config, "commands"), skipped)]),
+    plugins: folders.flatMap(({ folder }) => readFolderPlugin(folder, project, skipped) ?? []),
+  };
+}
+
+/**
+ * Every skill and command that the host loads for the user or from one of `folders`. A key that is found more than
+ * once, as in a repository and its worktree, keeps its first file.
+ */
+export function discoverSkills(places: Places, folders: readonly ConfigFolder[], skipped: Skipped[]): FoundSkill[] {
+  const found = new Map<string, FoundSkill>();
+  const add = (entry: FoundSkill): void => {
+    const first = found.get(entry.skill.key) ?? entry;
+    const [known, more] = [first.skill.onlyIn, entry.skill.onlyIn];
+    const onlyIn = known && more && [...new Set([...known, ...more])];
+    found.set(entry.skill.key, known && first !== entry ? { ...first, skill: { ...first.skill, onlyIn } } : first);
+  };
+
+  const userSettings = readUserSettings(places, skipped);
+  const user = readConfig(places.hostConfig, undefined, skipped);
+  for (const file of user.files) {
+    add(place(file, { scope: "user" }, settingEntry(userSettings, "skillOverrides", file.name)));
+  }
+
+  const plugins = [...readInstalledPlugins(places, skipped), ...user.plugins];
+  const settingsByRoot = new Map<string, SettingsFile[]>();
+  for (const { folder, project, root, nestedIn } of folders) {
+    const config = projectConfig(places, folder);
+    if (config === undefined) continue;
+    const settings = [...readProjectSettings(places, folder, skipped), ...(settingsByRoot.get(root) ?? [])];
+    settingsByRoot.set(root, settings);
+    const own = readConfig(config, root, skipped);
+    for (const file of own.files) {
+      const override = settingEntry([...userSettings, ...settings], "skillOverrides", file.name);
+      add(place(file, { scope: "project", project, nestedIn, onlyIn: [root] }, override));
+    }
+    plugins.push(...own.plugins);
+  }
+
+  const roots = [...new Set(folders.map(({ root }) => root))];
+  // The user's install stands for a plugin that is also installed for a project.
+  for (const plugin of plugins.toSorted((a, b) => Number(Boolean(a.project)) - Number(Boolean(b.project)))) {
+    if (plugin.name === OUR_PLUGIN) continue;
+    const isOnIn = (root: string): boolean => isEnabled(plugin, [...userSettings, ...(settingsByRoot.get(root) ?? [])]);
+    const isMeantFor = (root: string): boolean =>
+      !plugin.project ||
+      plugin.project === root ||
+      folders.some((at) => at.root === root && at.folder === plugin.project);
+    const reach =
+      !plugin.project && isEnabled(plugin, userSettings)
+        ? { offIn: roots.filter((root) => !isOnIn(root)) }
+        : { onlyIn: roots.filter((root) => isMeantFor(root) && isOnIn(root)) };
+    if (reach.onlyIn?.length === 0) continue;
+    for (const file of filesOfPlugin(plugin, skipped)) {
+      add(place(file, { scope: "plugin", plugin: pluginFacts(plugin), ...reach }));
+    }
+  }
+  return [...found.values()];
+}

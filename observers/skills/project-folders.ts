@@ -1,0 +1,100 @@
+import fs from "node:fs";
+import path from "node:path";
+import { entriesOf, type PathCache, stampOf, statOf } from "./disk.ts";
+import { type Checkout, findCheckout } from "./project-root.ts";
+
+/** A folder that has a `.claude`, as seen from one project. */
+export interface ConfigFolder {
+  readonly folder: string;
+  /** The same folder in the main working tree: what its skills are keyed by. */
+  readonly project: string;
+  /** The root of the project whose sessions load from it. */
+  readonly root: string;
+  readonly nestedIn: string | undefined;
+}
+
+export interface NestedSearch {
+  readonly found: readonly string[];
+  /** The first folders searched, which are the shallowest, and their stamps. */
+  readonly watched: readonly (readonly [folder: string, stamp: string])[];
+  readonly time: number;
+}
+
+const DEEPEST_SEARCH = 5;
+const MOST_FOLDERS_SEARCHED = 1000;
+const MOST_FOLDERS_WATCHED = 24;
+const SEARCH_LIFETIME_MS = 3_600_000;
+const NOT_SEARCHED = /^(?:\..*|node_modules|vendor|target|dist|build|venv|__pycache__|fixtures|testdata)$/;
+
+const hasConfig = (folder: string): boolean => fs.existsSync(`${folder}${path.sep}.claude`);
+
+function configFolder(folder: string, { top, root }: Checkout): ConfigFolder {
+  const relative = path.relative(top, folder);
+  if (relative.split(path.sep)[0] === "..") return { folder, project: folder, root, nestedIn: undefined };
+  return {
+    folder,
+    project: path.join(root, relative),
+    root,
+    nestedIn: relative.replaceAll(path.sep, "/") || undefined,
+  };
+}
+
+/** The host looks in the working folder and those above it, as far as the repository's top or the home folder. */
+export function foldersAbove(cwd: string, checkout: Checkout, userHome: string): ConfigFolder[] {
+  if (!path.isAbsolute(cwd) || !fs.existsSync(checkout.top)) return [];
+  const folders: string[] = [];
+  for (let folder = path.resolve(cwd); folder !== userHome; folder = path.dirname(folder)) {
+    if (hasConfig(folder)) folders.push(folder);
+    if (folder === path.dirname(folder) || fs.existsSync(path.join(folder, ".git"))) break;
+  }
+  return folders.map((folder) => configFolder(folder, checkout));
+}
+
+/** Breadth first and bounded, leaving out dependencies, build output and other repositories. */
+function searchBelow(top: string): NestedSearch {
+  const queue = [{ folder: top, depth: 0 }];
+  const found: string[] = [];
+  const watched: [string, string][] = [];
+  for (const { folder, depth } of queue) {
+    if (watched.length < MOST_FOLDERS_WATCHED) watched.push([folder, stampOf(statOf(folder))]);
+    const entries = entriesOf(folder);
+    if (depth > 0 && entries.some(({ name }) => name === ".git")) continue;
+    if (entries.some(({ name }) => name === ".claude")) found.push(folder);
+    for (const entry of depth < DEEPEST_SEARCH ? entries : []) {
+      if (queue.length < MOST_FOLDERS_SEARCHED && entry.isDirectory() && !NOT_SEARCHED.test(entry.name)) {
+        queue.push({ folder: path.join(folder, entry.name), depth: depth + 1 });
+      }
+    }
+  }
+  return { found, watched, time: Date.now() };
+}
+
+/** The folders in a working tree that have a `.claude`. A search is reused for an hour unless the top levels change. */
+export function foldersBelow(checkout: Checkout, userHome: string, cache: PathCache<NestedSearch>): ConfigFolder[] {
+  const { top } = checkout;
+  const holdsHome = !path.relative(top, userHome).startsWith("..");
+  if (holdsHome || !path.isAbsolute(top) || !fs.existsSync(top)) return [];
+  let search = cache.get(top);
+  const isRecent = search && Math.abs(Date.now() - search.time) < SEARCH_LIFETIME_MS;
+  if (!isRecent || !search?.watched.every(([folder, stamp]) => stampOf(statOf(folder)) === stamp)) {
+    search = searchBelow(top);
+    cache.set(top, search);
+  }
+  return search.found.map((folder) => configFolder(folder, checkout));
+}
+
+/** Where the sessions that ran in `cwds` load skills from. Main working trees come first, so their files are preferred. */
+export function configFoldersOf(
+  cwds: readonly string[],
+  userHome: string,
+  cache: PathCache<NestedSearch>,
+): ConfigFolder[] {
+  const sessions = [...new Set(cwds)].map((cwd) => ({ cwd, checkout: findCheckout(cwd, userHome) }));
+  const roots = [...new Set(sessions.map(({ checkout }) => checkout.root))];
+  const all = [
+    ...roots.flatMap((root) => foldersBelow({ top: root, root }, userHome, cache)),
+    ...sessions.flatMap(({ cwd, checkout }) => foldersAbove(cwd, checkout, userHome)),
+  ];
+  const distinct = [...new Map(all.map((at) => [`${at.root}\0${at.folder}`, at])).values()];
+  return distinct.sort((a, b) => Number(a.folder !== a.project) - Number(b.folder !== b.project));
+}

@@ -1,0 +1,144 @@
+import path from "node:path";
+import { isSystemError, Refusal } from "../../data-schema/errors.ts";
+import { fingerprintOfTemplate } from "../../data-schema/fingerprint.ts";
+import { shortHash } from "../../data-schema/hash.ts";
+import type { Ledger } from "../../data-schema/ledger/ledger.ts";
+import { FORMAT_VERSION } from "../../data-schema/ledger/stream.ts";
+import { VERSIONS } from "../../data-schema/ledger/streams.ts";
+import type { Places } from "../../data-schema/places.ts";
+import type { VersionRecord } from "../../data-schema/records/version.ts";
+import type { LocatedSkill } from "../../data-schema/skill.ts";
+import { listSkillEntries, pathOnDisk, readSkillFiles, type SkillOnDisk } from "../../data-schema/skill-files.ts";
+import { splitFrontmatter } from "../../data-schema/split-frontmatter.ts";
+import { hashVersion, loadVersion, mainText, saveVersion, type VersionFile } from "../../data-schema/version-store.ts";
+import { attempt, entriesOf, openPathCache, type PathCache, stampOf, statOf } from "./disk.ts";
+
+/** A skill's files as they were last read. */
+interface Snapshot {
+  readonly version: string;
+  readonly fingerprint: string | undefined;
+  /** When a file's content was last written, and when anything last changed, as by a deletion or a move. */
+  readonly writtenMs: number;
+  readonly touchedMs: number;
+  readonly stamps: readonly (readonly [path: string, stamp: string])[];
+}
+
+type Sighting = Pick<VersionRecord, "key" | "version" | "origin" | "fingerprint" | "label">;
+
+/** Stores the skill as it is on disk now, and returns the hash of that version. */
+export const pinVersion = (places: Places, skill: SkillOnDisk): string => saveVersion(places, readSkillFiles(skill));
+
+const fingerprintOf = (files: readonly VersionFile[]): string | undefined =>
+  fingerprintOfTemplate(splitFrontmatter(mainText(files)).body);
+
+/** The id follows from the record before it, so that two processes that see one change write one record. */
+function versionRecord(sighting: Sighting, time: number, after: string): VersionRecord {
+  const id = shortHash([sighting.key, sighting.origin, sighting.version, after].join("\n"), 16);
+  return { v: FORMAT_VERSION, id, ts: new Date(time).toISOString(), ...sighting };
+}
+
+/** The record for a version in the store, such as one that a hook pinned and that is no longer on disk. */
+export function storedVersionRecord(
+  places: Places,
+  sighting: Omit<Sighting, "fingerprint">,
+  time: number,
+): VersionRecord {
+  const fingerprint = fingerprintOf(loadVersion(places, sighting.version));
+  return versionRecord({ ...sighting, fingerprint }, time, String(time));
+}
+
+/** Undefined for a skill that cannot be read or is past the limits. A null `store` keeps nothing. */
+function snapshotOf(skill: SkillOnDisk, cache: PathCache<Snapshot>, store: Places | null): Snapshot | undefined {
+  const cached = cache.get(skill.file);
+  if (cached?.stamps.every(([entry, stamp]) => stampOf(statOf(pathOnDisk(skill, entry))) === stamp)) return cached;
+  try {
+    const entries = listSkillEntries(skill);
+    const stamps = entries.map((entry) => [entry.path, stampOf(entry.stats)] as const);
+    const files = readSkillFiles(skill, entries);
+    const saved = store && attempt(store.data, [], () => saveVersion(store, files));
+    const snapshot: Snapshot = {
+      version: saved ?? hashVersion(files),
+      fingerprint: fingerprintOf(files),
+      writtenMs: Math.max(...entries.map(({ stats }) => (stats.isFile() ? Math.floor(stats.mtimeMs) : 0))),
+      touchedMs: Math.max(...entries.map(({ stats }) => Math.floor(stats.ctimeMs))),
+      stamps,
+    };
+    if (saved) cache.set(skill.file, snapshot);
+    return snapshot;
+  } catch (error) {
+    if (error instanceof Refusal || isSystemError(error)) return undefined;
+    throw error;
+  }
+}
+
+/** The same skill in the other releases of its plugin that the host has not yet swept from its cache. */
+function otherReleases(
+  { plugin, file }: LocatedSkill,
+  listings: Map<string, string[]>,
+): { label: string; file: string }[] {
+  if (!plugin?.inCache) return [];
+  const parent = path.dirname(plugin.root);
+  // Only in `cache/<marketplace>/<plugin>/<release>` are the neighbours releases of the same plugin.
+  if (path.basename(path.resolve(parent, "..", "..")) !== "cache") return [];
+  const releases = listings.get(parent) ?? entriesOf(parent).map(({ name }) => name);
+  listings.set(parent, releases);
+  return releases
+    .filter((label) => label !== path.basename(plugin.root))
+    .map((label) => ({ label, file: path.join(parent, label, file.slice(plugin.root.length)) }));
+}
+
+/** Stores each skill's files, and records a version for each one that differs from the last seen on disk. */
+export async function recordVersions(
+  places: Places,
+  ledger: Ledger,
+  skills: readonly LocatedSkill[],
+  now: number,
+  options: { readonly readOnly?: boolean } = {},
+): Promise<void> {
+  // The ledger is read before the disk, so files older than its latest record are never taken for a change.
+  const latest = new Map<string, VersionRecord>();
+  const recorded = new Set<string>();
+  for (const record of await ledger.read(VERSIONS)) {
+    if (record.origin !== "disk") continue;
+    recorded.add(`${record.version} ${record.key}`);
+    const known = latest.get(record.key);
+    if (!known || Date.parse(record.ts) >= Date.parse(known.ts)) latest.set(record.key, record);
+  }
+
+  const cache = openPathCache<Snapshot>(places, "skill-versions");
+  const store = options.readOnly ? null : places;
+  const listings = new Map<string, string[]>();
+  const records: VersionRecord[] = [];
+  for (const skill of skills) {
+    const current = snapshotOf(skill, cache, store);
+    if (!current) continue;
+    const add = ({ version, fingerprint }: Snapshot, label: string | undefined, time: number, after: string): void => {
+      records.push(versionRecord({ key: skill.key, version, origin: "disk", fingerprint, label }, time, after));
+      recorded.add(`${version} ${skill.key}`);
+    };
+
+    const previous = latest.get(skill.key);
+    let since = previous ? Date.parse(previous.ts) : Number.NEGATIVE_INFINITY;
+    if (previous?.version !== current.version) {
+      // A deletion, or an old file moved back, leaves no newer write time.
+      const changed = current.writtenMs > since ? current.writtenMs : current.touchedMs;
+      since = Math.max(since + 1, Math.min(changed, now));
+      add(current, skill.plugin?.release, since, previous?.id ?? "");
+    }
+
+    const others = otherReleases(skill, listings).flatMap(({ label, file }) => {
+      const snapshot = statOf(file) && snapshotOf({ form: skill.form, file }, cache, store);
+      return snapshot ? [{ label, snapshot }] : [];
+    });
+    for (const { label, snapshot } of others.sort((a, b) => b.snapshot.writtenMs - a.snapshot.writtenMs)) {
+      if (recorded.has(`${snapshot.version} ${skill.key}`)) continue;
+      since = Math.min(snapshot.writtenMs, since - 1);
+      add(snapshot, label, since, "another release");
+    }
+  }
+  await ledger.add(
+    VERSIONS,
+    records.sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts)),
+  );
+  if (store) cache.save();
+}
