@@ -38,7 +38,7 @@ await Promise.all([
     entryPoints: entries("ts"),
     format: "cjs",
     outExtension: { ".js": ".cjs" },
-    define: { ...constants, "import.meta.url": "__filename" },
+    define: { ...constants, "import.meta.url": "__filename", "import.meta.dirname": "__dirname" },
   }),
   build({
     ...shared,

@@ -47,7 +47,9 @@ export function fingerprintsOfDelivery({ text, args, session, cwd }: Delivery): 
     values.reduce<string>((rest, value) => (value ? rest.replaceAll(value, "") : rest), source);
   // The host appends the arguments only when the template has no placeholder for them.
   const readings = appendedAt >= 0 || !given ? [body] : readingsWithout(given, body);
-  return [...new Set(readings.map((reading) => digest(without(reading, [dir, pluginRoot, session, cwd]))))];
+  const withoutVariables = readings.map((reading) => without(reading, [dir, pluginRoot, session, cwd]));
+  // A template can also spell out a path that a variable would have given.
+  return [...new Set([...new Set([...withoutVariables, ...readings.slice(0, 1)])].map(digest))];
 }
 
 function readingsWithout(args: string, body: string): string[] {

@@ -1,0 +1,64 @@
+import type { Ledger } from "../data-schema/ledger/ledger.ts";
+import { EVENTS, OUTCOMES, SESSIONS, USAGE } from "../data-schema/ledger/streams.ts";
+import type { Places } from "../data-schema/places.ts";
+import type { Inventory } from "../data-schema/skill.ts";
+import { takeInventory } from "./skills/inventory.ts";
+import { recordPinnedVersions } from "./skills/pinned-versions.ts";
+import { recordVersions } from "./skills/versions.ts";
+import { type CatchUpReport, catchUp } from "./transcripts/catch-up.ts";
+import type { Progress } from "./transcripts/read-sessions.ts";
+
+export interface Observation {
+  readonly places: Places;
+  readonly ledger: Ledger;
+  readonly cwd: string;
+  readonly now: number;
+  readonly readOnly: boolean | undefined;
+  readonly progress: Progress | undefined;
+}
+
+/** How many records that come from transcripts each stream holds. */
+async function ledgerSizes(ledger: Ledger): Promise<number[]> {
+  const streams = [
+    await ledger.read(USAGE),
+    await ledger.read(OUTCOMES),
+    await ledger.read(SESSIONS),
+    await ledger.read(EVENTS),
+  ];
+  return streams.map(({ length }) => length);
+}
+
+/** Brings the ledger up to date with the transcripts and with the skills on disk. */
+export async function observe({
+  places,
+  ledger,
+  cwd,
+  now,
+  readOnly,
+  progress,
+}: Observation): Promise<{ inventory: Inventory; report: CatchUpReport }> {
+  const { reads, folders, report, remember } = await catchUp(places, await ledgerSizes(ledger), progress);
+  const usage = await ledger.read(USAGE);
+  const projects = new Set<string | undefined>([cwd, ...folders]);
+  for (const { project } of usage) projects.add(project);
+  const inventory = await takeInventory(
+    places,
+    [...projects].filter((folder) => folder !== undefined),
+    { readOnly },
+  );
+
+  const saving = reads.length > 0 ? await import("./transcripts/save.ts") : undefined;
+  saving?.placeRecords(places, reads, inventory.skills);
+  // A plugin can be installed again, so only those of its skills that are used are worth keeping copies of.
+  const used = new Set([...usage, ...reads.flatMap((read) => read.usage)].map(({ key }) => key));
+  const versioned = inventory.skills.filter(({ key, plugin }) => !plugin?.inCache || used.has(key));
+
+  async function record(): Promise<void> {
+    await recordPinnedVersions(places, ledger);
+    await recordVersions(places, ledger, versioned, now, { readOnly });
+    await saving?.saveRecords(places, ledger, reads);
+  }
+  await (saving && !readOnly ? (await import("../data-schema/lock.ts")).inTurn(places, "ledger", record) : record());
+  if (ledger.unsaved === undefined && !readOnly) remember(await ledgerSizes(ledger));
+  return { inventory, report };
+}

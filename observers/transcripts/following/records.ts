@@ -1,0 +1,57 @@
+import { FORMAT_VERSION } from "../../../data-schema/ledger/stream.ts";
+import type { OutcomeRecord, Signal } from "../../../data-schema/records/outcome.ts";
+import type { SessionRecord } from "../../../data-schema/records/session.ts";
+import { entry, type SessionState, threadKey, type Work } from "./state.ts";
+import { addTokens, isoTime } from "./work.ts";
+
+/** The work of every subagent under `work`, however deep. */
+function helpersOf(session: SessionState, work: Work): Work[] {
+  const found = new Set([work]);
+  for (const { helpers } of found) {
+    if (helpers.length === 0) continue;
+    for (const [key, { agent, call }] of Object.entries(session.threads)) {
+      const helper = entry(session.works, key);
+      if (helper && helpers.some((id) => id === agent || id === call)) found.add(helper);
+    }
+  }
+  return [...found].slice(1);
+}
+
+/** A helper's trouble is friction for the run, which goes on to deal with it. Its interrupt shows in the run too. */
+const delegated = (signals: readonly Signal[]): Signal[] =>
+  signals
+    .filter(({ kind }) => kind !== "interrupt" && kind !== "steer")
+    .map((signal) => (signal.recovered === false ? { ...signal, recovered: true } : signal));
+
+export function outcomeOf(session: SessionState, run: Work): OutcomeRecord {
+  const helpers = helpersOf(session, run);
+  const fork =
+    run.fork === undefined || run.ending === "stopped" ? undefined : entry(session.works, threadKey(run.fork));
+  const all = [run, ...helpers];
+  const tokens = { ...run.tokens };
+  for (const helper of helpers) addTokens(tokens, helper.tokens);
+  const signals = all.flatMap((work) => (work === run || work === fork ? work.signals : delegated(work.signals)));
+  const lead = fork && !(fork.ending === "open" && run.ending !== "open") ? fork : run;
+  const isWaiting = lead.ending === "finished" && lead.awaited.length > 0;
+  return {
+    v: FORMAT_VERSION,
+    id: run.id,
+    ts: isoTime(all.reduce((latest, work) => Math.max(latest, work.lastTime), 0)),
+    evidence: all.reduce((sum, work) => sum + work.evidence, 0),
+    ending: isWaiting ? "open" : lead.ending,
+    calls: all.reduce((sum, work) => sum + work.calls, 0),
+    durationMs: Math.max(run.activeMs, fork?.activeMs ?? 0),
+    tokens,
+    model: (fork ?? run).model,
+    changedSource: all.some((work) => work.changedSource) || undefined,
+    signals: signals.toSorted((a, b) => Date.parse(a.ts) - Date.parse(b.ts)),
+    followUp: run.followUp,
+  };
+}
+
+export function sessionRecordOf(session: SessionState): SessionRecord | undefined {
+  const { id, firstTime, lastTime, knownRows, calls, errors, listings } = session;
+  if (firstTime === undefined) return undefined;
+  const ts = isoTime(firstTime);
+  return { v: FORMAT_VERSION, id, ts, evidence: knownRows, lastTs: isoTime(lastTime), calls, errors, listings };
+}
