@@ -15,6 +15,8 @@ export interface Finding {
   /** Whole sentences of plain text that do not repeat the skill's name. */
   readonly message: string;
   readonly fix: string;
+  /** The person's own words. They are kept apart so that a shared report can leave them out. */
+  readonly quote?: string | undefined;
   /** Where in the skill's files it is. */
   readonly file?: string;
   readonly line?: number;

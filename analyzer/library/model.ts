@@ -1,3 +1,4 @@
+import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
 import type { EventRecord } from "../../data-schema/records/event.ts";
 import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
 import type { OutcomeRecord, Signal } from "../../data-schema/records/outcome.ts";
@@ -37,6 +38,7 @@ export interface Skill extends SkillIdentity {
   readonly runs: readonly Run[];
   readonly feedback: readonly FeedbackRecord[];
   readonly versions: readonly VersionRecord[];
+  readonly amendments: readonly AmendmentRecord[];
 }
 
 /** Which part of history to look at. Times are epoch milliseconds, and both ends are included. */

@@ -1,0 +1,40 @@
+import { commonest } from "../../data-schema/group.ts";
+import { day } from "../../data-schema/text/dates.ts";
+import { plural } from "../../data-schema/text/figures.ts";
+import { nearestName } from "../library/find-skill.ts";
+import { wasMissing } from "../library/judge.ts";
+import type { Library, Skill } from "../library/model.ts";
+import type { Rule } from "./finding.ts";
+import { commandFor, runRule } from "./run-rule.ts";
+
+/** The existing skill that calls for a missing one were most likely meant for. */
+export function intendedSkill(missing: Skill, library: Library): Skill | undefined {
+  const real = library.skills.filter(({ installed, runs }) => installed || runs.some((run) => run.load.fingerprints));
+  const nearest = nearestName(
+    missing.name,
+    real.map(({ name }) => name),
+  );
+  return real.find(({ name }) => name === nearest);
+}
+
+export const missingSkill: Rule = runRule((skill, library) => {
+  const last = skill.runs.at(-1);
+  if (skill.installed || !last || !wasMissing(last)) return [];
+  const runs = skill.runs.filter(wasMissing);
+  const parents = new Set(runs.map(({ load }) => load.parent));
+  const caller = commonest(library.runs.filter(({ id }) => parents.has(id)).map((run) => run.skill));
+  const nearest = intendedSkill(skill, library)?.name;
+  const during = caller && parents.size === 1 ? ` while running ${caller}` : "";
+  return [
+    {
+      kind: "missing-skill",
+      severity: runs.length > 1 ? "error" : "warning",
+      message: `Claude called it ${plural(runs.length, "time")}${during}, last on ${day(last.time)}, but it is not installed.${nearest ? ` The nearest name is ${nearest}.` : ""}`,
+      fix: nearest
+        ? `If ${nearest} is meant, correct what names it, or add a forwarding skill with ${commandFor("improve", skill)}.`
+        : `Install a skill of that name, or remove its mention from ${caller ?? "CLAUDE.md and your other skills"}.`,
+      runs,
+      recurrence: { kinds: ["launch-failure"] },
+    },
+  ];
+});

@@ -1,0 +1,47 @@
+import { sumOf } from "../../data-schema/group.ts";
+import { DAY_MS, plural } from "../../data-schema/text/figures.ts";
+import type { Library, Run } from "../library/model.ts";
+import type { SkillHealth } from "./health.ts";
+import { frictionOf, judgedRuns } from "./measures.ts";
+
+export interface Candidate {
+  readonly health: SkillHealth;
+  /** About how many failed runs a fix would have saved, with recent ones counting most. */
+  readonly harm: number;
+  readonly why: string;
+}
+
+const MOST_CANDIDATES = 5;
+const HALF_LIFE_MS = 60 * DAY_MS;
+/** In failed runs: an error that was worked around, and a fault in the files of a skill that is in use. */
+const ERROR_HARM = 0.1;
+const FAULT_HARM = 0.5;
+
+export function bestCandidates(library: Library, healths: readonly SkillHealth[]): Candidate[] {
+  const latest = library.runs.at(-1)?.time ?? library.now;
+  const recency = ({ time }: Run): number => 0.5 ** ((latest - time) / HALF_LIFE_MS);
+  return healths
+    .map((health): Candidate => {
+      const { skill, failures, successes, friction, findings } = health;
+      const judged = judgedRuns(skill);
+      const failed = sumOf(judged, (run) => (run.outcome === "failure" ? recency(run) : 0));
+      const excess = sumOf(judged, (run) => {
+        const { calls, errors } = frictionOf([run]);
+        return (errors - calls * (friction.baseline ?? friction.rate ?? 0)) * recency(run);
+      });
+      const fault = findings.find(({ severity, runs }) => severity === "error" && runs === undefined);
+      const parts: [number, string][] = [
+        [failed, `${failures} of ${plural(failures + successes, "run")} failed`],
+        [
+          excess >= 1 ? excess * ERROR_HARM : 0,
+          `${plural(friction.errors, "error")} in ${plural(friction.calls, "call")}`,
+        ],
+        [fault && skill.runs.length > 0 ? FAULT_HARM : 0, fault?.kind ?? ""],
+      ];
+      const felt = parts.filter(([harm]) => harm > 0).sort(([a], [b]) => b - a);
+      return { health, harm: sumOf(felt, ([harm]) => harm), why: felt[0]?.[1] ?? "" };
+    })
+    .filter(({ harm }) => harm > 0)
+    .sort((a, b) => b.harm - a.harm)
+    .slice(0, MOST_CANDIDATES);
+}

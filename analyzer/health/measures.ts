@@ -1,0 +1,40 @@
+import { sumOf } from "../../data-schema/group.ts";
+import type { Tokens } from "../../data-schema/records/outcome.ts";
+import { isFriction, sessionOf, wasMissing } from "../library/judge.ts";
+import type { Library, Run, Skill } from "../library/model.ts";
+import { type Change, recentChange } from "../statistics/change.ts";
+
+export interface Tally {
+  readonly calls: number;
+  readonly errors: number;
+}
+
+/** With fewer calls than this there is no baseline to compare with. */
+const FEWEST_BASELINE_CALLS = 20;
+
+/** Cache reads are left out: they repeat the whole conversation on each call, so they measure its length. */
+export const freshTokens = ({ input, output, cacheWrite }: Tokens): number => input + output + cacheWrite;
+
+export function frictionOf(runs: readonly Run[]): Tally {
+  let [calls, errors] = [0, 0];
+  for (const { work, signals } of runs) {
+    calls += work?.calls ?? 0;
+    if (work?.calls) for (const signal of signals) errors += Number(isFriction(signal));
+  }
+  return { calls, errors };
+}
+
+/** Gives the person's error rate per call in everything but the given part of their work. */
+export function baselineFinder(library: Library): (own: Tally) => number | null {
+  const inRuns = frictionOf(library.runs);
+  const calls = inRuns.calls + sumOf(library.sessions, (session) => session.calls);
+  const errors = inRuns.errors + sumOf(library.sessions, (session) => session.errors);
+  return (own) => (calls - own.calls < FEWEST_BASELINE_CALLS ? null : (errors - own.errors) / (calls - own.calls));
+}
+
+/** The runs that say whether the skill works. */
+export const judgedRuns = ({ runs, installed }: Skill): Run[] =>
+  runs.filter((run) => run.outcome !== "unknown" && !(installed && wasMissing(run)));
+
+export const trendOf = (judged: readonly Run[]): Change | undefined =>
+  recentChange(judged.map((run) => ({ success: run.outcome === "success", session: sessionOf(run) })));

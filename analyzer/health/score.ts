@@ -1,0 +1,83 @@
+import { sumOf } from "../../data-schema/group.ts";
+import { percent, plural } from "../../data-schema/text/figures.ts";
+import type { Finding } from "../findings/finding.ts";
+import type { Run, Skill } from "../library/model.ts";
+import { frictionOf } from "./measures.ts";
+
+export interface Reason {
+  /** Negative. A skill's reasons add up to its score less 100. */
+  readonly points: number;
+  readonly text: string;
+}
+
+export interface Score {
+  readonly score: number;
+  readonly reasons: readonly Reason[];
+  /** How many runs and ratings it rests on. */
+  readonly weight: number;
+}
+
+/** Older runs drop out, so that a skill that was fixed can recover. */
+export const SCORED_RUNS = 40;
+/** Every skill starts with this many imagined runs at a typical success rate, which real ones soon outweigh. */
+const PRIOR_RUNS = 3;
+const PRIOR_RATE = 0.8;
+const FRICTION = { fewestErrors: 3, timesBaseline: 1.5, mostPoints: 15 };
+const DROP_POINTS = 10;
+const FILE_FAULT = { error: 10, warning: 4, info: 0, mostPoints: 20 };
+
+/** Null without evidence. Nothing here grows with the length of a run. */
+export function scoreOf(
+  skill: Skill,
+  judged: readonly Run[],
+  baseline: number | null,
+  findings: readonly Finding[],
+): Score | null {
+  const recent = judged.slice(-SCORED_RUNS);
+  const rated = new Set(skill.runs.map(({ rating }) => rating));
+  const loose = skill.feedback.filter((record) => !rated.has(record)).slice(-SCORED_RUNS);
+  const weight = recent.length + loose.length;
+  if (weight === 0) return null;
+  const share = (count: number): number => (100 * count) / (weight + PRIOR_RUNS);
+  const ratedBad =
+    recent.filter(({ rating }) => rating?.rating === "bad").length +
+    loose.filter(({ rating }) => rating === "bad").length;
+  const failed = recent.filter(({ outcome, rating }) => outcome === "failure" && !rating).length;
+  const runs = `${judged.length > recent.length ? "the last " : ""}${plural(recent.length, "run")}`;
+  const deductions: [number, string][] = [
+    [share(failed), `${failed} of ${runs} failed`],
+    [share(ratedBad), `rated bad ${plural(ratedBad, "time")}`],
+    [
+      share(PRIOR_RUNS * (1 - PRIOR_RATE)),
+      `uncertainty: rests on ${recent.length > 0 ? runs : plural(weight, "rating")}`,
+    ],
+  ];
+
+  const { calls, errors } = frictionOf(recent);
+  if (baseline !== null && errors >= FRICTION.fewestErrors && errors / calls > baseline * FRICTION.timesBaseline) {
+    const excess = Math.min(FRICTION.mostPoints, 100 * (errors / calls - baseline));
+    const text = `${percent(errors / calls)} of its calls hit an error, against your usual ${percent(baseline)}`;
+    deductions.push([(excess * weight) / (weight + PRIOR_RUNS), text]);
+  }
+  if (findings.some(({ kind }) => kind === "success-drop"))
+    deductions.push([DROP_POINTS, "success has dropped recently"]);
+  const faults = findings.filter(
+    ({ file, runs, severity }) => file !== undefined && runs === undefined && severity !== "info",
+  );
+  deductions.push([
+    Math.min(
+      FILE_FAULT.mostPoints,
+      sumOf(faults, ({ severity }) => FILE_FAULT[severity]),
+    ),
+    `faults in its files: ${[...new Set(faults.map(({ kind }) => kind))].join(", ")}`,
+  ]);
+
+  let score = 100;
+  const reasons: Reason[] = [];
+  for (const [amount, text] of deductions.sort(([a], [b]) => b - a)) {
+    const points = Math.min(score, Math.round(amount));
+    score -= points;
+    if (points > 0) reasons.push({ points: -points, text });
+  }
+  return { score, reasons, weight };
+}

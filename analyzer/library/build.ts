@@ -1,0 +1,142 @@
+import { groupBy } from "../../data-schema/group.ts";
+import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
+import type { EventRecord } from "../../data-schema/records/event.ts";
+import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
+import type { OutcomeRecord, Signal } from "../../data-schema/records/outcome.ts";
+import type { ListingRecord, SessionRecord } from "../../data-schema/records/session.ts";
+import type { UsageRecord } from "../../data-schema/records/usage.ts";
+import type { VersionRecord } from "../../data-schema/records/version.ts";
+import { loadsIn } from "../../data-schema/resolve-name.ts";
+import { type InstalledSkill, identityOf } from "../../data-schema/skill.ts";
+import { guardSignals } from "./guard-fires.ts";
+import { keyFinder, labelsFor, settledKey } from "./identity.ts";
+import { judge } from "./judge.ts";
+import { joinLoads, type Load } from "./loads.ts";
+import type { Library, Outcome, Run, Selection, Skill } from "./model.ts";
+import { ratingsOf } from "./ratings.ts";
+import { versionFinder } from "./versions.ts";
+
+export interface Records {
+  readonly usage: readonly UsageRecord[];
+  readonly outcomes: readonly OutcomeRecord[];
+  readonly feedback: readonly FeedbackRecord[];
+  readonly versions: readonly VersionRecord[];
+  readonly amendments: readonly AmendmentRecord[];
+  readonly sessions: readonly SessionRecord[];
+  readonly listings: readonly ListingRecord[];
+  readonly events: readonly EventRecord[];
+}
+
+const OUR_OWN = /^\w+\|skillops:|^unknown\|(?:audit-skills|improve-skill|skill-(?:evaluate|rollback|feedback|retro))$/;
+
+/** A run as it stood at `until`, if it went on after that. */
+function asOf(work: OutcomeRecord, until: number): OutcomeRecord {
+  if (Date.parse(work.ts) <= until) return work;
+  return { ...work, ending: "open", signals: work.signals.filter(({ ts }) => Date.parse(ts) <= until) };
+}
+
+/** Joins the ledger with what is installed, and judges every run in the selection. */
+export function buildLibrary(
+  records: Records,
+  installed: readonly InstalledSkill[],
+  selection: Selection,
+  clock: number,
+): Library {
+  const { since = Number.NEGATIVE_INFINITY, until, project } = selection;
+  const soFar = <T extends { readonly ts: string }>(all: readonly T[]): readonly T[] =>
+    until === undefined ? all : all.filter(({ ts }) => Date.parse(ts) <= until);
+  const isSelected = (time: number, where: string | undefined): boolean =>
+    time >= since && (project === undefined || where === project);
+
+  const loads = joinLoads(soFar(records.usage));
+  const works = new Map<string, OutcomeRecord>();
+  for (const work of records.outcomes) works.set(work.id, until === undefined ? work : asOf(work, until));
+  const events = soFar(records.events);
+  const fires = guardSignals(events, loads, works);
+  const findKey = keyFinder(loads, installed);
+  const loadsByKey = groupBy(loads, (load) => settledKey(load) ?? findKey(load.record));
+  const feedbackByKey = groupBy(soFar(records.feedback), (record) => {
+    const rated = record.key?.startsWith("unknown|") === false ? record.key : undefined;
+    return rated ?? findKey(loads.find(({ id }) => id === record.run)?.record ?? record);
+  });
+  const versionsByKey = groupBy(records.versions, ({ key }) => key);
+  const amendmentsByKey = groupBy(soFar(records.amendments), ({ key }) => key);
+  const installedByKey = new Map(installed.map((skill) => [skill.key, skill]));
+
+  const identities = [
+    ...new Set([...installedByKey.keys(), ...loadsByKey.keys(), ...feedbackByKey.keys(), ...amendmentsByKey.keys()]),
+  ]
+    .filter((key) => !OUR_OWN.test(key))
+    .map((key) => ({ key, ...identityOf(key) }));
+  const labels = labelsFor(identities);
+
+  function signalsOf({ id, record, sightings }: Load): readonly Signal[] {
+    const failed = (): Signal[] =>
+      sightings.some(({ launchFailed }) => launchFailed) ? [{ kind: "launch-failure", ts: record.ts }] : [];
+    const seen = works.get(id)?.signals ?? failed();
+    return fires.has(id) ? [...seen, ...(fires.get(id) ?? [])] : seen;
+  }
+  const children = groupBy(loads, ({ id, record }) =>
+    record.forked || works.get(id)?.ending === "not-launched" ? undefined : record.parent,
+  );
+  /** The outcome at the end of a chain of hand-overs. */
+  function successorOutcome(load: Load): Outcome | undefined {
+    const chain = new Set([load]);
+    let last = load;
+    for (const { id } of chain) {
+      const work = works.get(id);
+      const next =
+        work?.ending === "handed-over" && (id === load.id || work.calls === 0) ? children.get(id)?.at(-1) : undefined;
+      if (next) chain.add(next);
+      last = next ?? last;
+    }
+    return last === load ? undefined : judge(signalsOf(last), works.get(last.id), undefined, undefined);
+  }
+
+  const skills = identities.map((identity): Skill => {
+    const { key, name } = identity;
+    const ownLoads = loadsByKey.get(key) ?? [];
+    const versions = (versionsByKey.get(key) ?? []).sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+    const versionOf = versionFinder(ownLoads, versions);
+    const ratings = ratingsOf(ownLoads, feedbackByKey.get(key) ?? []);
+    const runs = ownLoads
+      .filter(({ time, record }) => isSelected(time, record.project))
+      .map((load): Run => {
+        const { id, time, record, sightings } = load;
+        const [work, rating, signals] = [works.get(id), ratings.byRun.get(id), signalsOf(load)];
+        const successor = work?.ending === "handed-over" ? successorOutcome(load) : undefined;
+        const seenBy =
+          sightings.length === 0 ? [record.source] : [...new Set([record, ...sightings].map(({ source }) => source))];
+        const version =
+          work?.ending === "not-launched" && signals[0]?.reason !== "inline-shell" ? null : versionOf(load);
+        const outcome = judge(signals, work, rating, successor);
+        return { id, key, skill: name, time, version, outcome, rating, signals, load: record, work, seenBy };
+      });
+    const loose = ratings.loose.filter(({ ts }) => Date.parse(ts) >= since);
+    return {
+      ...identity,
+      label: labels.get(key) ?? name,
+      installed: installedByKey.get(key),
+      runs,
+      feedback: [...loose, ...runs.flatMap(({ rating }) => rating ?? [])].sort(
+        (a, b) => Date.parse(a.ts) - Date.parse(b.ts),
+      ),
+      versions: soFar(versions),
+      amendments: amendmentsByKey.get(key) ?? [],
+    };
+  });
+
+  const isAvailable = (skill: Skill): boolean =>
+    project === undefined
+      ? skill.installed !== undefined || skill.feedback.length + skill.amendments.length > 0
+      : skill.installed !== undefined && loadsIn(skill.installed, project);
+  return {
+    now: Math.min(clock, until ?? clock),
+    selection,
+    skills: skills.filter((skill) => skill.runs.length > 0 || isAvailable(skill)),
+    runs: skills.flatMap(({ runs }) => runs).sort((a, b) => a.time - b.time),
+    sessions: soFar(records.sessions).filter((session) => isSelected(Date.parse(session.lastTs), session.project)),
+    listings: new Map(records.listings.map((listing) => [listing.id, listing])),
+    events: events.filter((event) => isSelected(Date.parse(event.ts), event.project)),
+  };
+}
