@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 
 export interface HistoryOptions {
   readonly json?: boolean;
@@ -16,3 +16,11 @@ export const readsHistory = (command: Command): Command =>
     .option("--until <when>", "answer as it stood then")
     .option("--project <path>", "only this project, by path or folder name")
     .option("--demo", "use a generated month of history instead of yours");
+
+/** Adds the options of a report that can be shared. */
+export const shareable = (command: Command): Command =>
+  command
+    .addOption(new Option("--markdown", "print Markdown to share, without quotes or home paths").conflicts("json"))
+    .addOption(
+      new Option("--unredacted", "print Markdown that keeps them").implies({ markdown: true }).conflicts("json"),
+    );

@@ -1,0 +1,62 @@
+import { type Audit, auditLibrary } from "../../analyzer/health/audit.ts";
+import { findSkill } from "../../analyzer/library/find-skill.ts";
+import { markAudited } from "../../data-schema/summary.ts";
+import { openQuotes } from "../../observers/transcripts/quotes.ts";
+import type { HistoryOptions } from "./definitions/history-options.ts";
+import { type OutputOptions, print, printJson } from "./output/print.ts";
+import { auditJson } from "./reports/audit-json.ts";
+import { overviewReport } from "./reports/overview.ts";
+import { evidenceOf } from "./reports/skill-evidence.ts";
+import { skillReport } from "./reports/skill-report.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
+
+export interface AuditOptions extends HistoryOptions, OutputOptions {
+  readonly all?: boolean;
+  readonly failUnder?: number;
+  readonly skills?: string;
+}
+
+export async function audit(name: string | undefined, options: AuditOptions): Promise<void> {
+  if (options.skills !== undefined)
+    return (await import("./audit-folder.ts")).auditFolder(options.skills, name, options);
+  const workspace = await openWorkspace(options);
+  const result = auditLibrary(workspace.library);
+  const score =
+    name === undefined
+      ? await showLibrary(workspace, result, options)
+      : await showSkill(workspace, result, name, options);
+  const isOfNow = !options.demo && Object.values(workspace.library.selection).every((part) => part === undefined);
+  if (isOfNow) markAudited(workspace.places, workspace.library.now);
+  if (options.failUnder !== undefined && (score === null || score < options.failUnder)) {
+    const why = score === null ? "there is no evidence to score" : `the score is ${score}`;
+    process.stderr.write(`skillops: --fail-under ${options.failUnder} is not met: ${why}.\n`);
+    process.exitCode = 1;
+  }
+}
+
+async function showLibrary(workspace: Workspace, result: Audit, options: AuditOptions): Promise<number | null> {
+  if (options.json) printJson(auditJson(workspace, result));
+  else await print(overviewReport(workspace, result, options.all || options.markdown), options);
+  return result.score;
+}
+
+async function showSkill(
+  workspace: Workspace,
+  result: Audit,
+  name: string,
+  options: AuditOptions,
+): Promise<number | null> {
+  const skill = findSkill(workspace.library, name, workspace.project);
+  const skills = result.skills.filter((health) => health.skill === skill);
+  const [health] = skills;
+  if (!health) return null;
+  const evidence = evidenceOf(health, openQuotes(workspace.places));
+  if (options.json) {
+    const candidates = result.candidates.filter((candidate) => candidate.health === health);
+    printJson({
+      ...auditJson(workspace, { score: health.score, skills, findings: health.findings, candidates }),
+      evidence,
+    });
+  } else await print(skillReport(workspace, health, evidence), options);
+  return health.score;
+}

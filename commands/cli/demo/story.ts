@@ -1,0 +1,212 @@
+import type { Transcript } from "./transcript.ts";
+
+/** A stretch of a skill's month with one text. */
+export interface Era {
+  /** The day of the month, from 0, on which the text was written. */
+  readonly fromDay: number;
+  readonly body: string;
+  readonly failureRate: number;
+  /** Given for a change made with `skillops amend`; without it the change is a hand edit. */
+  readonly reason?: string;
+}
+
+export interface DemoSkill {
+  readonly name: string;
+  readonly scope: "user" | "project" | "plugin";
+  readonly description: string;
+  readonly eras: readonly Era[];
+  readonly extraFiles?: Readonly<Record<string, string>>;
+  /** It runs in one session out of this many. */
+  readonly every?: number;
+  readonly succeed?: (session: Transcript, era: number) => void;
+  readonly fail?: (session: Transcript, era: number) => void;
+}
+
+const steps = (...lines: string[]): string => `${lines.map((line, index) => `${index + 1}. ${line}`).join("\n")}\n`;
+
+const NOTES_END = ["Group the commits under Added, Changed and Fixed.", "Put the result at the top of CHANGELOG.md."];
+const DEPLOY_END = ["Run `kubectl apply -f k8s/`.", "Wait for the rollout and report the version that is live."];
+const REVIEW = ["Read the diff against main.", "Report bugs first, then style."];
+const MIGRATE = ["Write a migration under db/migrations.", "Apply it with `npm run migrate`."];
+
+export const SKILLS: readonly DemoSkill[] = [
+  {
+    name: "release-notes",
+    scope: "user",
+    description: "Write release notes from the commits since the last tag.",
+    every: 2,
+    eras: [
+      { fromDay: 0, failureRate: 0.6, body: steps("List the commits with `git log --since-tag`.", ...NOTES_END) },
+      {
+        fromDay: 18,
+        failureRate: 0.05,
+        reason: "git log has no --since-tag; find the tag with git describe",
+        body: steps(
+          "Find the last tag with `git describe --tags --abbrev=0`.",
+          "List the commits since it.",
+          ...NOTES_END,
+        ),
+      },
+    ],
+    succeed: (session) =>
+      session.bash("git describe --tags --abbrev=0").edit("CHANGELOG.md").say("The notes are ready."),
+    fail: (session, era) =>
+      era === 0
+        ? session
+            .bash("git log --since-tag", "fatal: unrecognized argument: --since-tag", 128)
+            .say("I could not list the commits.")
+        : session.edit("CHANGELOG.md").interrupt().prompt("leave out the dependency bumps").say(),
+  },
+  {
+    name: "deploy",
+    scope: "project",
+    description: "Deploy the shop to Kubernetes and check the rollout.",
+    every: 2,
+    eras: [
+      {
+        fromDay: 0,
+        failureRate: 0.06,
+        body: steps("Deploy to staging and run the smoke tests.", "Ask before going on to production.", ...DEPLOY_END),
+      },
+      { fromDay: 23, failureRate: 0.75, body: steps("Deploy straight to production.", ...DEPLOY_END) },
+    ],
+    succeed: (session) =>
+      session.bash("kubectl apply -f k8s/").wait(70_000).bash("kubectl rollout status deploy/shop").say("It is live."),
+    fail: (session) =>
+      session
+        .read("k8s/shop.yaml")
+        .reject("Bash", { command: "kubectl apply -f k8s/" })
+        .prompt("no, staging first, never straight to production")
+        .say(),
+  },
+  {
+    name: "code-review",
+    scope: "user",
+    description: "Review the current branch for bugs before it is merged.",
+    every: 1,
+    eras: [
+      { fromDay: 0, failureRate: 0.05, body: steps(...REVIEW) },
+      {
+        fromDay: 12,
+        failureRate: 0.05,
+        reason: "ask for a line number with each comment",
+        body: steps(...REVIEW, "Give a file and line for each."),
+      },
+    ],
+    succeed: (session) =>
+      session.bash("git diff main").read("src/cart.ts").read("src/checkout.ts").wait(40_000).say("Two things to fix."),
+    fail: (session) => session.bash("git diff main").interrupt().prompt("wrong branch, sorry").say(),
+  },
+  {
+    name: "db-migrate",
+    scope: "project",
+    description: "Write and apply a database migration.",
+    every: 6,
+    eras: [
+      { fromDay: 0, failureRate: 0.3, body: steps(...MIGRATE) },
+      {
+        fromDay: 26,
+        failureRate: 0,
+        reason: "start the database before migrating",
+        body: steps("Run `docker compose up -d db`.", ...MIGRATE),
+      },
+    ],
+    succeed: (session) => session.edit("db/migrations/next.sql").bash("npm run migrate").say("Migrated."),
+    fail: (session) =>
+      session
+        .edit("db/migrations/next.sql")
+        .bash("npm run migrate", "Error: connection refused")
+        .say("The database is down."),
+  },
+  {
+    name: "load-test",
+    scope: "project",
+    description: "Put the checkout under load and compare with the last result.",
+    every: 8,
+    eras: [
+      {
+        fromDay: 0,
+        failureRate: 0,
+        body: steps("Run `python tools/load.py --users 50`.", "Compare the result with docs/baseline.md."),
+      },
+    ],
+    succeed: (session) =>
+      session
+        .bash("python tools/load.py --users 50", "bash: python: command not found", 127)
+        .bash("python3 tools/load.py --users 50")
+        .wait(120_000)
+        .read("docs/baseline.md")
+        .say("No regression."),
+  },
+  {
+    name: "toolkit:plan",
+    scope: "plugin",
+    description: "Turn an idea into a plan of small steps.",
+    every: 3,
+    eras: [
+      {
+        fromDay: 0,
+        failureRate: 0.12,
+        body: steps("Ask one question at a time until the goal is clear.", "Write the plan to docs/plan.md."),
+      },
+    ],
+    succeed: (session) =>
+      session
+        .read("README.md")
+        .say("Should guests be able to check out?")
+        .wait(50_000)
+        .prompt("yes")
+        .edit("docs/plan.md")
+        .say(),
+    fail: (session) => session.read("README.md").interrupt().prompt("too many questions, just draft it").say(),
+  },
+  {
+    name: "commit-message",
+    scope: "user",
+    description: "Commit the staged changes with a message that says why.",
+    every: 4,
+    eras: [
+      { fromDay: 0, failureRate: 0, body: steps("Read the staged diff.", "Commit with a short imperative subject.") },
+    ],
+    succeed: (session) =>
+      session.bash("git diff --staged").bash("git commit -m 'Fix the cart total'").say("Committed."),
+  },
+  {
+    name: "csv-report",
+    scope: "user",
+    description: "Summarise an export of orders by customer.",
+    every: 50,
+    eras: [
+      {
+        fromDay: 0,
+        failureRate: 0,
+        body: "Count the orders in $ARGUMENTS:\n\n```sh\nawk -F, '{print $1}' orders.csv | sort | uniq -c\n```\n",
+      },
+    ],
+    succeed: (session) => session.read("orders.csv").say("Here is the summary."),
+  },
+  {
+    name: "onboarding",
+    scope: "project",
+    description: "Walk a newcomer through setting up the repository.",
+    eras: [{ fromDay: 0, failureRate: 0, body: "Follow [the checklist](checklist.md) in order.\n" }],
+    extraFiles: { "references/checklist.md": "- Install Node.\n- Start the database.\n" },
+  },
+  {
+    name: "slide-deck",
+    scope: "user",
+    description: "Turn an outline into a slide deck with speaker notes.",
+    eras: [{ fromDay: 0, failureRate: 0, body: "Make one slide for each point of the outline.\n" }],
+  },
+];
+
+/** The work that goes on around the skills. `index` counts the sessions. */
+export function everydayWork(session: Transcript, index: number): void {
+  session.prompt("the cart total is off by a cent").read("src/cart.ts").edit("src/cart.ts");
+  if (index % 9 === 0) session.bash("cat src/totals.ts", "cat: src/totals.ts: No such file or directory");
+  session.bash("npm test").say("Fixed.");
+  if (index % 25 === 7) {
+    session.prompt("commit this").skill("commit", { error: "<tool_use_error>Unknown skill: commit</tool_use_error>" });
+    session.bash("git commit -m 'Round the cart total'").say("Committed.");
+  }
+}

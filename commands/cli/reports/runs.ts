@@ -1,0 +1,59 @@
+import { describeRun } from "../../../analyzer/library/describe.ts";
+import type { Outcome, Run } from "../../../analyzer/library/model.ts";
+import { minute } from "../../../data-schema/text/dates.ts";
+import { duration } from "../../../data-schema/text/figures.ts";
+import { type Block, type Line, type Tone, toned } from "../output/document.ts";
+
+const TONES: Readonly<Record<Outcome, Tone>> = { success: "good", failure: "bad", unknown: "faint" };
+
+/** Enough of an id to pass to `feedback --run`: tool ids all start alike. */
+export const shortRunId = (id: string): string => id.slice(0, id.startsWith("toolu_") ? 14 : 8);
+
+export function runJson(run: Run): object {
+  const { id, skill, key, version, outcome, signals, rating, seenBy, load, work } = run;
+  return {
+    id,
+    skill,
+    key,
+    calledAs: load.skill,
+    trigger: load.trigger ?? null,
+    ts: load.ts,
+    session: load.session ?? null,
+    project: load.project ?? null,
+    version,
+    outcome,
+    why: describeRun(run),
+    signals,
+    rating: rating?.rating ?? null,
+    note: rating?.note,
+    parent: load.parent ?? null,
+    agent: load.agent ?? null,
+    forked: load.forked === true,
+    calls: work?.calls ?? null,
+    durationMs: work?.durationMs ?? null,
+    tokens: work?.tokens ?? null,
+    model: work?.model ?? null,
+    host: load.host ?? null,
+    seenBy,
+  };
+}
+
+/** Oldest first, so that the latest run is next to the prompt. Runs of one skill show their id in place of its name. */
+export const runsTable = (runs: readonly Run[], namesSkills: boolean): Block => ({
+  columns: [
+    { title: "When" },
+    namesSkills ? { title: "Skill", shrinks: true } : { title: "Run" },
+    { title: "Calls", align: "right" },
+    { title: "Time", align: "right" },
+    { title: "Outcome" },
+    { title: "", shrinks: true },
+  ],
+  rows: runs.map((run): Line[] => [
+    minute(run.time),
+    namesSkills ? run.skill : shortRunId(run.id),
+    String(run.work?.calls ?? ""),
+    run.work && run.work.ending !== "not-launched" ? duration(run.work.durationMs) : "",
+    toned(TONES[run.outcome], run.outcome),
+    toned("faint", describeRun(run)),
+  ]),
+});

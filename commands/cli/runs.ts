@@ -1,0 +1,30 @@
+import { findSkill } from "../../analyzer/library/find-skill.ts";
+import { plural } from "../../data-schema/text/figures.ts";
+import type { HistoryOptions } from "./definitions/history-options.ts";
+import { toned } from "./output/document.ts";
+import { print, printJson } from "./output/print.ts";
+import { caveats, whyNoRuns } from "./reports/coverage.ts";
+import { runJson, runsTable } from "./reports/runs.ts";
+import { openWorkspace } from "./workspace.ts";
+
+const LATEST = 30;
+
+export async function runs(
+  name: string | undefined,
+  options: HistoryOptions & { readonly all?: boolean },
+): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const skill = name === undefined ? undefined : findSkill(workspace.library, name, workspace.project);
+  const all = (skill ?? workspace.library).runs;
+  if (options.json) return printJson({ runs: all.map(runJson) });
+  const shown = options.all ? all : all.slice(-LATEST);
+  await print([
+    all.length > 0
+      ? runsTable(shown, skill === undefined)
+      : { text: skill ? `${skill.label} has no runs.` : whyNoRuns(workspace) },
+    shown.length < all.length && {
+      text: toned("faint", `The latest ${shown.length} of ${plural(all.length, "run")}. \`--all\` lists the rest.`),
+    },
+    caveats(workspace),
+  ]);
+}
