@@ -10,8 +10,8 @@ const STEPS = 40;
 const rateAt = (step: number): number => (step + 0.5) / STEPS;
 
 function tabulate(valueAt: (step: number) => number): Curve {
-  const curve = new Array<number>(STEPS);
-  for (let step = 0; step < STEPS; step++) curve[step] = valueAt(step);
+  const curve: number[] = [];
+  for (let step = 0; step < STEPS; step++) curve.push(valueAt(step));
   return curve;
 }
 
@@ -58,3 +58,7 @@ export function moveOf(shape: (from: number, points: number) => number, credit: 
 /** The chance of outcomes seen after a move, at each rate that held before it. */
 export const afterMove = (move: Move, later: Curve): Curve =>
   tabulate((step) => integralOfProduct(move[step] ?? [], later));
+
+/** The Bayes factor for "the rate moved like this" against "it stayed the same". */
+export const bayesFactor = (move: Move, earlier: Curve, later: Curve): number =>
+  integralOfProduct(earlier, afterMove(move, later)) / integralOfProduct(earlier, later);

@@ -1,4 +1,12 @@
-import { type Curve, curveOf, integral, likelihood, plusScaled, product } from "../statistics/curve.ts";
+import {
+  type Curve,
+  curveOf,
+  integral,
+  integralOfProduct,
+  likelihood,
+  plusScaled,
+  product,
+} from "../statistics/curve.ts";
 import { type WeightedRun, weightedTally } from "../statistics/sessions.ts";
 
 /** The earlier runs, cut `length` runs before the edit. */
@@ -10,16 +18,22 @@ interface Split {
   readonly discounted: Curve;
 }
 
+/** The likelihood of the rate at the edit: a sum over how many of the last runs, `length`, were made at that rate. */
+interface Start {
+  readonly curve: Curve;
+  readonly stretches: readonly { readonly length: number; readonly curve: Curve; readonly scale: number }[];
+}
+
 /** What the runs before an edit say about the success rate at the time of the edit. */
 export interface Baseline {
   /** How many independent runs they are worth. */
   readonly trials: number;
   /** As the starting point of a gain: a bad streak is discounted. */
-  readonly forGain: Curve;
+  readonly forGain: Start;
   /** As the starting point of a loss: a decline that had already begun is not the edit's doing. */
-  readonly forLoss: Curve;
+  readonly forLoss: Start;
   /** As the starting point of a large gain that is to be ruled out: recent rot is given every chance. */
-  readonly forHiddenGain: Curve;
+  readonly forHiddenGain: Start;
   /** If the rate never moved, with a bad streak discounted. */
   readonly steady: Curve;
   /** The stretches in which the skill may have rotted. */
@@ -39,11 +53,10 @@ const FEWEST_RUNS_BEFORE_DIP = 15;
  * many in the last ten runs, up to half of them, conditions on the streak and removes regression to the mean.
  */
 function streakDiscount(runs: readonly WeightedRun[]): Curve {
-  const streak = runs.slice(-STREAK_RUNS);
-  const failures = Math.min(streak.filter(({ success }) => !success).length, Math.ceil(streak.length / 2));
-  if (failures === 0) return curveOf(() => 1);
-  const weight = weightedTally(streak).trials / streak.length;
-  return curveOf((rate) => chanceOfAtLeast(failures, streak.length, 1 - rate) ** -weight);
+  const streak = weightedTally(runs.slice(-STREAK_RUNS));
+  const trials = Math.round(streak.trials);
+  const failures = Math.min(Math.round(streak.trials - streak.successes), Math.ceil(trials / 2));
+  return curveOf((rate) => 1 / chanceOfAtLeast(failures, trials, 1 - rate));
 }
 
 function chanceOfAtLeast(count: number, trials: number, chance: number): number {
@@ -65,11 +78,17 @@ export function baselineOf(runs: readonly WeightedRun[]): Baseline {
     return { length, older, recent, discounted: length >= STREAK_RUNS ? product(recent, discount) : recent };
   };
   const shifts = SHIFT_LENGTHS.filter((length) => length < runs.length).map(splitAt);
-  const withShifts = (steady: Curve, part: "recent" | "discounted", odds: number): Curve =>
-    shifts.reduce((mixture, shift) => {
-      const prior = shift.length >= STREAK_RUNS ? odds : RARE_SHIFT_ODDS;
-      return plusScaled(mixture, shift[part], prior * integral(shift.older));
-    }, steady);
+  const withShifts = (steady: Curve, part: "recent" | "discounted", odds: number): Start => {
+    const stretches = shifts.map((shift) => ({
+      length: shift.length,
+      curve: shift[part],
+      scale: (shift.length >= STREAK_RUNS ? odds : RARE_SHIFT_ODDS) * integral(shift.older),
+    }));
+    return {
+      curve: stretches.reduce((mixture, { curve, scale }) => plusScaled(mixture, curve, scale), steady),
+      stretches: [{ length: runs.length, curve: steady, scale: 1 }, ...stretches],
+    };
+  };
   const whole = likelihood(all);
   const steady = product(whole, discount);
   return {
@@ -80,4 +99,10 @@ export function baselineOf(runs: readonly WeightedRun[]): Baseline {
     steady,
     dips: DIP_LENGTHS.filter((length) => runs.length - length >= FEWEST_RUNS_BEFORE_DIP).map(splitAt),
   };
+}
+
+/** How many of the last runs were most likely made at the old rate, given the chance of the later runs at each. */
+export function likeliestStretch({ stretches }: Start, later: Curve): number {
+  const chances = stretches.map(({ curve, scale }) => scale * integralOfProduct(curve, later));
+  return stretches[chances.indexOf(Math.max(...chances))]?.length ?? 0;
 }

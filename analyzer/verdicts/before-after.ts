@@ -1,4 +1,4 @@
-import { afterMove, type Curve, integralOfProduct, likelihood, type Move, product } from "../statistics/curve.ts";
+import { afterMove, bayesFactor, type Curve, integralOfProduct, likelihood, product } from "../statistics/curve.ts";
 import {
   type Observation,
   type Tally,
@@ -6,7 +6,7 @@ import {
   weighBySession,
   weightedTally,
 } from "../statistics/sessions.ts";
-import { type Baseline, baselineOf } from "./baseline.ts";
+import { type Baseline, baselineOf, likeliestStretch } from "./baseline.ts";
 import { FIX, HARM, LARGE_GAIN, LARGE_LOSS, ROT } from "./hypotheses.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -20,7 +20,7 @@ export interface Comparison {
 }
 
 /** Runs further than this from the change, counted by weight, say more about other things than about the change. */
-const HORIZON = 300;
+export const HORIZON = 300;
 
 /** No verdict rests on fewer sessions than this on either side, however many runs they hold. */
 const FEWEST_SESSIONS = 3;
@@ -32,10 +32,6 @@ const DIP_EVIDENCE = 2;
 /** A longer baseline is sharper, so chance has more ways to stray from it, and up to half as much again is asked. */
 const SHORT_BASELINE = 30;
 
-/** The Bayes factor for "the rate moved like this" against "it stayed the same". */
-const evidenceOf = (move: Move, earlier: Curve, later: Curve): number =>
-  integralOfProduct(earlier, afterMove(move, later)) / integralOfProduct(earlier, later);
-
 /** The length of a dip between two healthy stretches, if there is one and the later runs are better than it. */
 function recoveredDip({ dips, steady }: Baseline, later: Curve): number | undefined {
   const candidates = dips.map((dip) => ({
@@ -46,27 +42,35 @@ function recoveredDip({ dips, steady }: Baseline, later: Curve): number | undefi
   if (!likeliest) return undefined;
   const chanceOfDip = candidates.reduce((sum, { chance }) => sum + chance, 0) / candidates.length;
   const isReal = chanceOfDip / integralOfProduct(steady, later) >= DIP_EVIDENCE;
-  return isReal && evidenceOf(FIX, likeliest.dip.recent, later) >= CHANGE_EVIDENCE ? likeliest.dip.length : undefined;
+  return isReal && bayesFactor(FIX, likeliest.dip.recent, later) >= CHANGE_EVIDENCE ? likeliest.dip.length : undefined;
 }
 
 interface Decision {
   readonly verdict: Verdict;
-  readonly dip?: number;
+  /** How many of the last earlier runs it rests on. */
+  readonly stretch?: number;
 }
 const UNDECIDED: Decision = { verdict: "NOT ENOUGH DATA" };
 
 function decide(baseline: Baseline, tally: Tally): Decision {
   const later = likelihood(tally);
   const dip = recoveredDip(baseline, later);
-  if (dip !== undefined) return { verdict: "IMPROVED", dip };
-  const caution = 1.5 - (0.5 * SHORT_BASELINE) / Math.max(SHORT_BASELINE, baseline.trials);
-  if (evidenceOf(FIX, baseline.forGain, later) >= CHANGE_EVIDENCE * caution) return { verdict: "IMPROVED" };
-  if (evidenceOf(HARM, baseline.forLoss, later) >= CHANGE_EVIDENCE * caution) return { verdict: "DEGRADED" };
+  if (dip !== undefined) return { verdict: "IMPROVED", stretch: dip };
+  const { forGain, forLoss, forHiddenGain, trials } = baseline;
+  const enough = CHANGE_EVIDENCE * (1.5 - (0.5 * SHORT_BASELINE) / Math.max(SHORT_BASELINE, trials));
+  if (bayesFactor(FIX, forGain.curve, later) >= enough) {
+    return { verdict: "IMPROVED", stretch: likeliestStretch(forGain, afterMove(FIX, later)) };
+  }
+  if (bayesFactor(HARM, forLoss.curve, later) >= enough) {
+    return { verdict: "DEGRADED", stretch: likeliestStretch(forLoss, afterMove(HARM, later)) };
+  }
   const large = Math.max(
-    evidenceOf(LARGE_GAIN, baseline.forHiddenGain, later),
-    evidenceOf(LARGE_LOSS, baseline.forLoss, later),
+    bayesFactor(LARGE_GAIN, forHiddenGain.curve, later),
+    bayesFactor(LARGE_LOSS, forLoss.curve, later),
   );
-  return 1 / large >= NO_CHANGE_EVIDENCE ? { verdict: "NO CHANGE" } : UNDECIDED;
+  return 1 / large >= NO_CHANGE_EVIDENCE
+    ? { verdict: "NO CHANGE", stretch: likeliestStretch(forLoss, later) }
+    : UNDECIDED;
 }
 
 function withinHorizon(runs: readonly WeightedRun[]): WeightedRun[] {
@@ -94,8 +98,15 @@ function nearTheChange(before: readonly Observation[], after: readonly Observati
 export function compareRuns(before: readonly Observation[], after: readonly Observation[]): Comparison {
   const [earlier, later] = nearTheChange(before, after);
   const isTooFew = sessionsLacking(before) + sessionsLacking(after) > 0;
-  const { verdict, dip } = isTooFew ? UNDECIDED : decide(baselineOf(earlier), weightedTally(later));
-  return { verdict, earlierRuns: dip ?? earlier.length, laterRuns: later.length, restored: dip !== undefined };
+  const { verdict, stretch = earlier.length } = isTooFew
+    ? UNDECIDED
+    : decide(baselineOf(earlier), weightedTally(later));
+  return {
+    verdict,
+    earlierRuns: stretch,
+    laterRuns: later.length,
+    restored: verdict === "IMPROVED" && stretch < earlier.length,
+  };
 }
 
 const FORECASTS = [1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50, 75, 100];

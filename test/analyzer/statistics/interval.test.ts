@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { rateInterval } from "../../../analyzer/statistics/interval.ts";
+import { medianInterval, rateInterval } from "../../../analyzer/statistics/interval.ts";
 
 // From SciPy 1.17: binomtest(k, n).proportion_ci(method="wilson").
 test.each([
@@ -17,4 +17,16 @@ test.each([
 
 test("with no trials any rate is possible", () => {
   expect(rateInterval(0, 0)).toMatchObject({ low: 0, high: 1 });
+});
+
+// From SciPy 1.17: quantile_test(range(1, n + 1), p=0.5).confidence_interval().
+test.each([
+  [5, null, null],
+  [6, 1, 6],
+  [20, 6, 15],
+  [101, 41, 61],
+  [5000, 2431, 2570],
+])("the interval for the median of 1 to %i matches SciPy's", (count, low, high) => {
+  const values = Array.from({ length: count }, (_, index) => count - index);
+  expect(medianInterval(values)).toEqual({ median: (count + 1) / 2, low, high });
 });

@@ -1,0 +1,35 @@
+import { parseArgs } from "node:util";
+import { FALSE_VERDICTS, REAL_EFFECTS, type Row, TIME_TO_NO_CHANGE, TRIALS } from "./calibration/cases.ts";
+import { simulate } from "./calibration/simulate.ts";
+
+const { values } = parseArgs({
+  options: { cases: { type: "string", default: "2000" }, seed: { type: "string", default: "1" } },
+});
+const [cases, seed] = [Number(values.cases), Number(values.seed)];
+let cellsDrawn = 0;
+let misses = 0;
+
+function cellOf({ verdicts, atMost, atLeast, medianAtMost }: Row, scenario: Row["scenarios"][number]): string {
+  const reached = simulate(scenario, cases, seed * 1000 + cellsDrawn++);
+  // A share is called a miss only if it is more than two standard errors past its target.
+  const slack = (target: number): number => 2 * Math.sqrt((target * (1 - target)) / cases);
+  const figures = verdicts.map((verdict) => {
+    const { share, median } = reached(...[verdict].flat());
+    const isMiss =
+      (atMost !== undefined && share > atMost + slack(atMost)) ||
+      (atLeast !== undefined && share < atLeast - slack(atLeast)) ||
+      (medianAtMost !== undefined && median > medianAtMost);
+    misses += Number(isMiss);
+    return `${(share * 100).toFixed(1)}%${Number.isFinite(median) ? ` (${median})` : ""}${isMiss ? " MISSED" : ""}`;
+  });
+  return figures.join(" / ");
+}
+
+console.log(`${cases} cases a cell, seed ${seed}. In brackets: the median number of runs that it took.`);
+for (const { title, columns, rows } of [FALSE_VERDICTS, REAL_EFFECTS, TIME_TO_NO_CHANGE, TRIALS]) {
+  console.log(`\n${title}\n\n| ${columns.join(" | ")} |\n|${"---|".repeat(columns.length)}`);
+  for (const row of rows) {
+    console.log(`| ${[row.name, ...row.scenarios.map((scenario) => cellOf(row, scenario))].join(" | ")} |`);
+  }
+}
+process.exitCode = misses > 0 ? 1 : 0;
