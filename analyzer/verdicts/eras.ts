@@ -1,0 +1,110 @@
+import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
+import { sessionOf } from "../library/judge.ts";
+import type { Run, Skill } from "../library/model.ts";
+import { isObserved } from "../library/versions.ts";
+
+/** A stretch of time in which one version of a skill was in force. */
+export interface Era {
+  readonly version: string;
+  /** When the version was first seen, in epoch milliseconds. */
+  readonly time: number;
+  /** Present if skillops made the change. */
+  amendment: AmendmentRecord | undefined;
+  /** The runs that were given this version, oldest first. Those that were slow to switch can outlast the era. */
+  readonly runs: Run[];
+  /** The runs in the era whose version cannot be told, failed launches among them. */
+  readonly unplaced: Run[];
+}
+
+interface Sighting {
+  readonly version: string | null;
+  readonly time: number;
+  readonly run?: Run;
+  readonly amendment?: AmendmentRecord;
+}
+
+/** An earlier version is not back if the newer one shows up again within this many sightings. */
+const OVERLAP = 4;
+
+function sightingsOf({ amendments, versions, runs }: Skill): Sighting[] {
+  return [
+    ...amendments.map((amendment) => ({ version: amendment.to, time: Date.parse(amendment.ts), amendment })),
+    ...versions.filter(({ origin }) => origin === "disk").map(({ version, ts }) => ({ version, time: Date.parse(ts) })),
+    ...runs.map((run) => ({ version: run.version, time: run.time, run })),
+  ].sort((a, b) => a.time - b.time);
+}
+
+/** Remembers which versions each session and each project has been given. */
+function deliveryLog(): { add(run: Run): void; hasNotSwitched(run: Run, current: string): boolean } {
+  const bySession = new Map<string, Set<string | null>>();
+  const byProject = new Map<string | undefined, Set<string | null>>();
+  return {
+    add(run) {
+      bySession.set(sessionOf(run), (bySession.get(sessionOf(run)) ?? new Set()).add(run.version));
+      byProject.set(run.load.project, (byProject.get(run.load.project) ?? new Set()).add(run.version));
+    },
+    hasNotSwitched: (run, current) =>
+      [bySession.get(sessionOf(run)), byProject.get(run.load.project)].some(
+        (given) => given?.has(run.version) && !given.has(current),
+      ),
+  };
+}
+
+/** One odd text between two stretches of the same version, which was never seen on disk, is not two edits. */
+const isBlip = ({ version, runs }: Era): boolean => isObserved(version) && runs.length === 1;
+
+/** A skill's history as one version after another. Old text that lingers beside the new does not count as a change. */
+export function erasOf(skill: Skill): Era[] {
+  const sightings = sightingsOf(skill);
+  const placed = sightings.filter(({ version }) => version !== null);
+  const onDisk = sightings.findLast(({ run }) => !run);
+  const deliveries = deliveryLog();
+  const eras: Era[] = [];
+  const latestOf = new Map<string, Era>();
+
+  function enter(version: string, time: number): Era {
+    const [previous, current] = [eras.at(-2), eras.at(-1)];
+    if (current?.version === version) return current;
+    if (current && previous?.version === version && isBlip(current)) {
+      eras.pop();
+      latestOf.delete(current.version);
+      return previous;
+    }
+    const era = { version, time, amendment: undefined, runs: [], unplaced: [] };
+    eras.push(era);
+    latestOf.set(version, era);
+    return era;
+  }
+
+  function isLingering({ run }: Sighting, position: number, current: Era): boolean {
+    const next = placed.slice(position + 1, position + 1 + OVERLAP);
+    if (run && onDisk && next.length < OVERLAP && onDisk.time >= current.time) next.push(onDisk);
+    const isSeenAgain = next.some(({ version, amendment }) => version === current.version && !amendment);
+    return isSeenAgain || (run !== undefined && !isBlip(current) && deliveries.hasNotSwitched(run, current.version));
+  }
+
+  let position = 0;
+  for (const sighting of sightings) {
+    const { version, time, run, amendment } = sighting;
+    const current = eras.at(-1);
+    if (version === null) {
+      if (run) current?.unplaced.push(run);
+      continue;
+    }
+    if (amendment) {
+      // The new version can be found on disk a moment before its amendment is recorded.
+      if (amendment.from !== undefined && current?.version !== version) enter(amendment.from, time);
+      enter(version, time).amendment = amendment;
+    } else {
+      const earlier = version === current?.version ? undefined : latestOf.get(version);
+      const lingers = earlier && current && isLingering(sighting, position, current);
+      const era = lingers ? earlier : enter(version, time);
+      if (run) {
+        era.runs.push(run);
+        deliveries.add(run);
+      }
+    }
+    position += 1;
+  }
+  return eras;
+}

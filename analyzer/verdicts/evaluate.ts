@@ -1,0 +1,111 @@
+import { skillKey } from "../../data-schema/skill.ts";
+import { shellWord } from "../../data-schema/text/printable.ts";
+import type { Finding } from "../findings/finding.ts";
+import type { Run, Skill } from "../library/model.ts";
+import { isObserved } from "../library/versions.ts";
+import { compareRuns, HORIZON, runsNeeded } from "./before-after.ts";
+import { type Era, erasOf } from "./eras.ts";
+import type { Evaluation } from "./evaluation.ts";
+import { checkFindings } from "./recurrence.ts";
+import { observationsOf, sideOf } from "./side.ts";
+import { type Facts, nextStepOf, summaryOf } from "./wording.ts";
+
+/** The model on each side is that of most of this many runs next to the change. */
+const RUNS_NAMING_THE_MODEL = 20;
+
+interface Change {
+  readonly era: Era;
+  /** The version that it is compared with, and its judged runs. Null for a new skill. */
+  readonly from: string | null;
+  readonly earlier: readonly Run[];
+  readonly successor: Era | undefined;
+}
+
+const judged = ({ runs }: Era): Run[] => runs.filter(({ outcome }) => outcome !== "unknown");
+
+function changesOf(skill: Skill): Change[] {
+  const eras = erasOf(skill);
+  const runsOfVersion = new Map<string, Run[]>();
+  const changes: Change[] = [];
+  let lastUsed: string | undefined;
+  eras.forEach((era, index) => {
+    // Versions that were saved but never run are passed over: the comparison is with what the model last had.
+    const from = (lastUsed === era.version ? undefined : lastUsed) ?? eras[index - 1]?.version ?? null;
+    const earlier = (from === null ? undefined : runsOfVersion.get(from)) ?? [];
+    if (from !== null || era.amendment) changes.push({ era, from, earlier, successor: eras[index + 1] });
+    const runs = judged(era);
+    if (runs.length === 0) return;
+    // A version that comes back brings the record of its earlier use.
+    runsOfVersion.set(era.version, [...(runsOfVersion.get(era.version) ?? []).slice(-HORIZON), ...runs]);
+    lastUsed = era.version;
+  });
+  return changes;
+}
+
+function sourceOf({ scope }: Skill, { amendment }: Era): Evaluation["source"] {
+  if (amendment) return amendment.action === "amend" ? "amendment" : "rollback";
+  return scope === "plugin" ? "plugin-update" : scope === "unknown" ? "unknown" : "edit";
+}
+
+function stateOf({ amendments }: Skill, { era, from, successor }: Change): Evaluation["state"] {
+  if (!successor) return "current";
+  const isReverted = era.amendment && amendments.some(({ reverts }) => reverts === era.amendment?.id);
+  return isReverted || successor.version === from ? "rolled-back" : "replaced";
+}
+
+const tallyOf = (runs: readonly Run[]): { successes: number; runs: number } => ({
+  successes: runs.filter(({ outcome }) => outcome === "success").length,
+  runs: runs.length,
+});
+
+function evaluateChange(skill: Skill, change: Change, findings: readonly Finding[]): Evaluation {
+  const { era, from, earlier } = change;
+  const later = judged(era);
+  const series = [observationsOf(earlier), observationsOf(later)] as const;
+  const { verdict, earlierRuns, laterRuns, restored } = compareRuns(...series);
+  const needed = verdict === "NOT ENOUGH DATA" ? runsNeeded(...series) : undefined;
+  const before = sideOf(from, earlier, earlier.slice(-RUNS_NAMING_THE_MODEL));
+  const after = sideOf(era.version, later, later.slice(0, laterRuns));
+  const [source, state] = [sourceOf(skill, era), stateOf(skill, change)];
+  const isCurrent = state === "current";
+  const canRestore =
+    from !== null && !isObserved(from) && (source !== "plugin-update" || !skill.installed?.plugin?.inCache);
+  const own = findings.filter(
+    ({ key }) => key === skill.key || key === skillKey({ scope: "unknown", name: skill.name }),
+  );
+  const facts: Facts = {
+    skill: skill.name,
+    key: skill.key,
+    label: skill.label,
+    ts: new Date(era.time).toISOString(),
+    source,
+    amendment: era.amendment?.id ?? null,
+    reason: era.amendment?.reason ?? skill.versions.find(({ version }) => version === era.version)?.label ?? null,
+    state,
+    verdict,
+    before,
+    after,
+    compared: {
+      before: tallyOf(earlier.slice(earlier.length - earlierRuns)),
+      after: tallyOf(later.slice(0, laterRuns)),
+      restored,
+    },
+    limit: needed === undefined ? null : needed === null ? "earlier-runs" : "later-runs",
+    runsNeeded: isCurrent ? (needed ?? null) : null,
+    findings: checkFindings(era, isCurrent && skill.installed ? own : undefined),
+    modelChanged: before.model !== null && after.model !== null && before.model !== after.model,
+    rollback:
+      verdict === "DEGRADED" && isCurrent && canRestore ? `skillops rollback ${shellWord(skill.label)} ${from}` : null,
+  };
+  return { ...facts, summary: summaryOf(facts), next: nextStepOf(facts) };
+}
+
+/** Every change of the skill's version, oldest first. `findings` are the current ones, of this skill or of all. */
+export const evaluateChanges = (skill: Skill, findings: readonly Finding[]): Evaluation[] =>
+  changesOf(skill).map((change) => evaluateChange(skill, change, findings));
+
+/** The skill's latest change of version, if it has had one. */
+export function evaluateLatest(skill: Skill, findings: readonly Finding[]): Evaluation | undefined {
+  const change = changesOf(skill).at(-1);
+  return change && evaluateChange(skill, change, findings);
+}

@@ -1,0 +1,77 @@
+import type { MedianInterval, RateInterval } from "../statistics/interval.ts";
+import type { Verdict } from "./verdict.ts";
+
+/** `count` out of `of`, with a 95% interval. */
+export interface Rate extends RateInterval {
+  readonly count: number;
+  readonly of: number;
+}
+
+/** How one version did. A measure is null where there is nothing to measure it from. */
+export interface Side {
+  /** Null before a new skill. */
+  readonly version: string | null;
+  /** The runs with a known outcome, and the sessions that they are from. */
+  readonly runs: number;
+  readonly sessions: number;
+  readonly success: Rate | null;
+  /** Errors and refusals per tool call. */
+  readonly friction: Rate | null;
+  /** Per run. */
+  readonly tokens: MedianInterval | null;
+  readonly durationMs: MedianInterval | null;
+  /** Good ratings among all ratings. */
+  readonly feedback: Rate | null;
+  /** The model behind most of the runs nearest the change. */
+  readonly model: string | null;
+}
+
+/** What became of a finding that an amendment answered. */
+export interface FindingCheck {
+  readonly kind: string;
+  readonly subject: string | undefined;
+  /**
+   * `fixed` and `present` come from checking the finding again; `recurred` and `not-recurred` from later runs.
+   * `unchecked` means that neither can tell.
+   */
+  readonly status: "fixed" | "present" | "recurred" | "not-recurred" | "unchecked";
+  /** The later runs that showed it, and those that could have. */
+  readonly recurrences: number;
+  readonly runs: number;
+}
+
+/** One change of version, judged. Plain data. */
+export interface Evaluation {
+  readonly skill: string;
+  readonly key: string;
+  readonly label: string;
+  /** When the change was made, or else first seen. */
+  readonly ts: string;
+  /** `edit` is by anything but skillops; `unknown` is for a skill that was never found on disk. */
+  readonly source: "amendment" | "rollback" | "edit" | "plugin-update" | "unknown";
+  /** The amendment's id and reason, or the plugin's release. */
+  readonly amendment: string | null;
+  readonly reason: string | null;
+  /** `replaced` and `rolled-back` versions get no more runs. */
+  readonly state: "current" | "replaced" | "rolled-back";
+  readonly verdict: Verdict;
+  readonly before: Side;
+  readonly after: Side;
+  /** The runs nearest the change, on which the verdict rests. */
+  readonly compared: {
+    readonly before: { readonly successes: number; readonly runs: number };
+    readonly after: { readonly successes: number; readonly runs: number };
+    /** The earlier ones are a stretch in which the skill had rotted. */
+    readonly restored: boolean;
+  };
+  /** For `NOT ENOUGH DATA`: which side is short of runs, and about how many more the current version needs. */
+  readonly limit: "earlier-runs" | "later-runs" | null;
+  readonly runsNeeded: number | null;
+  readonly findings: readonly FindingCheck[];
+  readonly modelChanged: boolean;
+  /** One plain sentence, and what to do. Neither repeats the skill's name, except in a command. */
+  readonly summary: string;
+  readonly next: string;
+  /** For a `DEGRADED` current version: the command that restores the old one, if it can be restored. */
+  readonly rollback: string | null;
+}

@@ -1,0 +1,49 @@
+import { commonest } from "../../data-schema/group.ts";
+import { freshTokens, frictionOf } from "../health/measures.ts";
+import { sessionOf } from "../library/judge.ts";
+import type { Run } from "../library/model.ts";
+import { medianInterval, rateInterval } from "../statistics/interval.ts";
+import { type Observation, weighBySession, weightedTally } from "../statistics/sessions.ts";
+import type { Rate, Side } from "./evaluation.ts";
+
+export const observationsOf = (runs: readonly Run[]): Observation[] =>
+  runs.map((run) => ({ success: run.outcome === "success", session: sessionOf(run) }));
+
+/** `worth` is how many independent trials stand behind the count. */
+function rateOf(count: number, of: number, worth = of): Rate | null {
+  if (of === 0) return null;
+  const rate = Math.min(1, count / of);
+  return { count, of, ...rateInterval(rate * worth, worth), rate };
+}
+
+/** Errors come in bursts within a run, so the calls are worth fewer trials: the design effect of a ratio estimator. */
+function frictionRate(runs: readonly Run[]): Rate | null {
+  const { errors, calls } = frictionOf(runs);
+  const rate = errors / calls;
+  let spread = 0;
+  for (const run of runs) {
+    const own = frictionOf([run]);
+    spread += (own.errors - rate * own.calls) ** 2;
+  }
+  const designEffect = rate > 0 && rate < 1 ? spread / (calls * rate * (1 - rate)) : 1;
+  return rateOf(errors, calls, calls / Math.max(1, designEffect));
+}
+
+/** Measures one version from its judged runs. `nearest` are those of them that are closest to the change. */
+export function sideOf(version: string | null, runs: readonly Run[], nearest: readonly Run[]): Side {
+  const observations = observationsOf(runs);
+  const [weighted = []] = weighBySession(observations);
+  const works = runs.flatMap(({ work }) => (work && work.ending !== "not-launched" ? work : []));
+  const ratings = runs.flatMap(({ rating }) => rating?.rating ?? []);
+  return {
+    version,
+    runs: runs.length,
+    sessions: new Set(observations.map(({ session }) => session)).size,
+    success: rateOf(observations.filter(({ success }) => success).length, runs.length, weightedTally(weighted).trials),
+    friction: frictionRate(runs),
+    tokens: medianInterval(works.map(({ tokens }) => freshTokens(tokens))),
+    durationMs: medianInterval(works.map(({ durationMs }) => durationMs)),
+    feedback: rateOf(ratings.filter((rating) => rating === "good").length, ratings.length),
+    model: commonest(nearest.map(({ work }) => work?.model)) ?? null,
+  };
+}

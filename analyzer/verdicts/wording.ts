@@ -1,0 +1,97 @@
+import { percent, plural } from "../../data-schema/text/figures.ts";
+import { shellWord } from "../../data-schema/text/printable.ts";
+import type { Evaluation, FindingCheck } from "./evaluation.ts";
+import { LARGE_EFFECT_POINTS } from "./verdict.ts";
+
+export type Facts = Omit<Evaluation, "summary" | "next">;
+
+/** Such as "the broken-link finding is fixed". */
+export function describeCheck({ kind, status, recurrences, runs }: FindingCheck): string {
+  const outcome = {
+    fixed: "is fixed",
+    present: "is still there",
+    recurred: `came back in ${recurrences} of ${plural(runs, "run")}`,
+    "not-recurred": `has not come back in ${plural(runs, "run")}`,
+    unchecked: "has not been put to the test",
+  };
+  return `the ${kind} finding ${outcome[status]}`;
+}
+
+const MOSTLY_WORKING = 0.6;
+const WORST_FIRST: readonly FindingCheck["status"][] = ["recurred", "present", "not-recurred", "fixed"];
+
+const mostTelling = (checks: readonly FindingCheck[]): FindingCheck | undefined =>
+  WORST_FIRST.flatMap((wanted) => checks.filter(({ status }) => status === wanted))[0];
+
+const isUnsolved = (check: FindingCheck | undefined): boolean =>
+  check?.status === "recurred" || check?.status === "present";
+
+function shortage({ before, after, limit, runsNeeded, state }: Facts): string {
+  if (before.version === null) return "a new skill has no earlier runs to compare with";
+  if (limit === "earlier-runs") {
+    const sessions = before.sessions < before.runs ? ` in ${plural(before.sessions, "session")}` : "";
+    return before.runs === 0
+      ? "there are no earlier runs to compare with"
+      : `too few earlier runs (${before.runs}${sessions}) to compare success rates`;
+  }
+  if (state !== "current" || runsNeeded === null) {
+    const fate = state === "rolled-back" ? "rolled back" : "replaced";
+    return `it was ${fate} ${after.runs === 0 ? "before any run" : `after ${plural(after.runs, "run")}, too few to tell`}`;
+  }
+  const soFar =
+    after.runs === 0 ? "it has not run since the change" : `too early to tell after ${plural(after.runs, "run")}`;
+  const spread = after.sessions < after.runs ? " in separate sessions" : "";
+  return `${soFar}, and a verdict needs about ${plural(runsNeeded, "more run")}${spread}`;
+}
+
+function conclusion(facts: Facts): string {
+  const { before, after, restored } = facts.compared;
+  const [old, now] = [percent(before.successes / before.runs), percent(after.successes / after.runs)];
+  const earlier = `${before.runs < facts.before.runs ? "the last " : ""}${plural(before.runs, "run")}`;
+  const later = `${after.runs < facts.after.runs ? "the first " : ""}${plural(after.runs, "run")}`;
+  const rates = `from ${old} in ${earlier} before to ${now} in ${later} after`;
+  switch (facts.verdict) {
+    case "IMPROVED":
+      return `success ${restored ? "recovered" : "rose"} ${rates}, more than chance explains`;
+    case "DEGRADED":
+      return `success fell ${rates}, more than chance explains`;
+    case "NO CHANGE":
+      return `success went ${rates}, and a real change of ${LARGE_EFFECT_POINTS} points or more is ruled out`;
+    case "NOT ENOUGH DATA":
+      return shortage(facts);
+  }
+}
+
+export function summaryOf(facts: Facts): string {
+  const check = mostTelling(facts.findings);
+  const isOpen = facts.verdict === "NOT ENOUGH DATA";
+  const clauses = [conclusion(facts)];
+  if (check && isOpen) clauses.unshift(describeCheck(check));
+  else if (check) clauses.push(describeCheck(check));
+  if (facts.modelChanged) {
+    const change = `the model also changed, from ${facts.before.model} to ${facts.after.model}`;
+    clauses.push(isOpen || facts.verdict === "NO CHANGE" ? change : `${change}, and may be the cause`);
+  }
+  const sentence = clauses.join("; ");
+  return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
+}
+
+export function nextStepOf(facts: Facts): string {
+  const { verdict, state, rollback, source } = facts;
+  const command = (name: string): string => `\`skillops ${name} ${shellWord(facts.label)}\``;
+  const check = mostTelling(facts.findings);
+  if (state !== "current") return "Nothing to do: this version is no longer in use.";
+  if (rollback) return `Restore the old version: \`${rollback}\`.`;
+  if (verdict === "DEGRADED") {
+    return source === "plugin-update"
+      ? `Go back to the plugin's earlier release, or amend this one: ${command("improve")}.`
+      : `The old text was never stored, so undo the change by hand, or amend it: ${command("improve")}.`;
+  }
+  if (verdict === "IMPROVED") return "Keep it.";
+  const stillFails = verdict === "NO CHANGE" && (facts.after.success?.rate ?? 1) < MOSTLY_WORKING;
+  if (isUnsolved(check) || stillFails) return `Try another fix: ${command("improve")}.`;
+  if (verdict === "NO CHANGE" || check?.status === "fixed") return "Keep it: nothing shows that it does harm.";
+  return facts.limit === "earlier-runs"
+    ? `Keep using it, and watch for findings in ${command("audit")}.`
+    : `Keep using it, then run ${command("evaluate")} again.`;
+}

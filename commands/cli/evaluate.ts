@@ -1,0 +1,28 @@
+import { findingsOf } from "../../analyzer/findings/rules.ts";
+import { findSkill } from "../../analyzer/library/find-skill.ts";
+import { evaluateChanges, evaluateLatest } from "../../analyzer/verdicts/evaluate.ts";
+import type { HistoryOptions } from "./definitions/history-options.ts";
+import { print, printJson } from "./output/print.ts";
+import { caveats, coverageOf } from "./reports/coverage.ts";
+import { evaluationDetail, evaluationsOverview, whyNoChanges } from "./reports/evaluations.ts";
+import { openWorkspace } from "./workspace.ts";
+
+export async function evaluate(
+  name: string | undefined,
+  options: HistoryOptions & { readonly all?: boolean },
+): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const { library } = workspace;
+  const skill = name === undefined ? undefined : findSkill(library, name, workspace.project);
+  const skills = skill ? [skill] : library.skills;
+  // Findings are only wanted to check amendments against, and finding them reads every skill.
+  const findings = skills.some(({ amendments }) => amendments.length > 0) ? findingsOf(library) : [];
+  const evaluations = skills
+    .flatMap((each) =>
+      options.all ? evaluateChanges(each, findings).reverse() : (evaluateLatest(each, findings) ?? []),
+    )
+    .sort((a, b) => Date.parse(b.ts) - Date.parse(a.ts));
+  if (options.json) return printJson({ evaluations, ...coverageOf(workspace) });
+  const report = skill ? evaluations.flatMap(evaluationDetail) : evaluationsOverview(workspace, evaluations);
+  await print([...(evaluations.length > 0 ? report : [{ text: whyNoChanges(workspace, skill) }]), caveats(workspace)]);
+}
