@@ -1,20 +1,34 @@
 import { findPlaces } from "../../data-schema/places.ts";
+import { plural } from "../../data-schema/text/figures.ts";
 import { printable } from "../../data-schema/text/printable.ts";
 import { version } from "../../package.json";
 import { confirm } from "./confirm.ts";
 import { writeCopy } from "./installation/copy.ts";
 import { type InstallOptions, installFolder } from "./installation/location.ts";
 import { ownReceipt } from "./installation/receipt.ts";
+import { print, printJson } from "./output/print.ts";
+import { refreshSummary } from "./refresh-summary.ts";
+import { caveats } from "./reports/coverage.ts";
+import { openWorkspace } from "./workspace.ts";
 
 export async function install(options: InstallOptions): Promise<void> {
-  const places = findPlaces();
-  const folder = installFolder(places, options.scope);
-  const previous = ownReceipt(folder);
+  const folder = installFolder(findPlaces(), options.scope);
+  const replaced = ownReceipt(folder)?.version ?? null;
   await confirm(`install skillops ${version} in ${printable(folder)}`, options);
+  // History comes first, so that a ledger which this release cannot read stops it from replacing one that can.
+  const workspace = await openWorkspace({});
+  refreshSummary(workspace);
   writeCopy(folder);
-  console.log(
-    options.json
-      ? JSON.stringify({ folder, version, replaced: previous?.version ?? null })
-      : printable(`Installed skillops ${version} in ${folder}.`),
-  );
+
+  const runs = workspace.library.runs.length;
+  if (options.json) return printJson({ folder, version, replaced, runs });
+  const where = options.scope === "project" ? " in this folder" : "";
+  await print([
+    { text: `Installed skillops ${version} in ${folder}${replaced ? `, in place of ${replaced}` : ""}.` },
+    { text: runs > 0 ? `Your history holds ${plural(runs, "skill run")}.` : "Your history holds no skill runs yet." },
+    caveats(workspace),
+    {
+      text: `Start a new Claude Code session${where} and type \`/audit-skills\`. \`skillops doctor\` checks the set-up.`,
+    },
+  ]);
 }

@@ -8,6 +8,6 @@ process.on("SIGTERM", () => {});
 
 runHook("hook", async (payload, places) => {
   if (ENDINGS.includes(payload.hook_event_name)) await (await import("./start-sync.ts")).startSync(places);
-  else await (await import("./record-load.ts")).recordLoad(payload, places);
+  else (await import("./record-load.ts")).recordLoad(payload, places);
   return undefined;
 });

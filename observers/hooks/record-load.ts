@@ -2,6 +2,8 @@ import { appendRecords } from "../../data-schema/ledger/append.ts";
 import { USAGE } from "../../data-schema/ledger/streams.ts";
 import type { Places } from "../../data-schema/places.ts";
 import { OWN_PREFIX } from "../../data-schema/slash-arguments.ts";
+import { locateSkill } from "../skills/locate.ts";
+import { pinVersion } from "../skills/versions.ts";
 import type { Payload } from "./run-hook.ts";
 import { sightingOf } from "./sighting.ts";
 
@@ -10,9 +12,18 @@ const isAboutSkill = ({ tool_name: tool = "Skill", expansion_type: expansion = "
   tool === "Skill" && expansion === "slash_command";
 
 /** Appends a sighting of a load, or of the result of its launch. */
-export async function recordLoad(payload: Payload, places: Places): Promise<void> {
+export function recordLoad(payload: Payload, places: Places): void {
   if (!isAboutSkill(payload)) return;
-  const { record } = sightingOf(payload, places, new Date());
+  const { record, cwd } = sightingOf(payload, places, new Date());
   if (record.skill.startsWith(OWN_PREFIX)) return;
-  appendRecords(places, USAGE, [record]);
+  let key: string | undefined;
+  let version: string | undefined;
+  try {
+    const skill = record.launchFailed === undefined ? locateSkill(places, record.skill, cwd) : undefined;
+    key = skill?.key;
+    version = skill && pinVersion(places, skill);
+  } finally {
+    // A skill that cannot be read or stored was loaded all the same.
+    appendRecords(places, USAGE, [{ ...record, key, version }]);
+  }
 }

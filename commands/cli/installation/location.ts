@@ -1,6 +1,5 @@
 import path from "node:path";
 import type { Places } from "../../../data-schema/places.ts";
-import { findCheckout } from "../../../observers/skills/project-root.ts";
 
 export type InstallScope = "user" | "project";
 
@@ -10,12 +9,11 @@ export interface InstallOptions {
   readonly json?: boolean;
 }
 
-/** The host loads a plugin that it finds in a `skills` folder, with no entry in any settings file. */
-export function installFolder(places: Places, scope: InstallScope): string {
-  const base =
-    scope === "user" ? places.hostConfig : path.join(findCheckout(process.cwd(), places.userHome).top, ".claude");
-  return path.join(base, "skills", "skillops");
-}
+/**
+ * The host loads a plugin that it finds in a `skills` folder, with no entry in any settings file. For a project it
+ * looks only in the folder that the session starts in.
+ */
+export const installFolder = (places: Places, scope: InstallScope): string =>
+  path.resolve(scope === "user" ? places.hostConfig : ".claude", "skills", "skillops");
 
-export const installCommand = (scope: InstallScope): string =>
-  scope === "user" ? "skillops install" : "skillops install --scope project";
+export const scopeOption = (scope: InstallScope): string => (scope === "user" ? "" : ` --scope ${scope}`);

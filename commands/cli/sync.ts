@@ -1,0 +1,46 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../data-schema/errors.ts";
+import { logObserverError } from "../../data-schema/observer-errors.ts";
+import { findPlaces } from "../../data-schema/places.ts";
+import { plural } from "../../data-schema/text/figures.ts";
+import { print, printJson } from "./output/print.ts";
+import { refreshSummary } from "./refresh-summary.ts";
+import { caveats, coverageOf } from "./reports/coverage.ts";
+import { takeTurn } from "./sync-turns.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
+
+/** The host writes a turn's last rows up to 300 ms after it fires the hook. */
+const TRANSCRIPT_LAG_MS = 500;
+
+async function syncOnce(quiet: boolean): Promise<Workspace> {
+  const workspace = await openWorkspace({ quiet });
+  const { ledger, places } = workspace;
+  if (ledger.unsaved !== undefined) {
+    throw new Refusal(
+      `The sync could not be saved: ${ledger.unsaved}`,
+      `Make ${places.data} writable, or free some space.`,
+    );
+  }
+  refreshSummary(workspace);
+  return workspace;
+}
+
+/** As the hooks start it. Nobody is watching, so a failure goes to the log that `doctor` reads. */
+async function syncInBackground(): Promise<void> {
+  const places = findPlaces();
+  try {
+    await sleep(TRANSCRIPT_LAG_MS);
+    await takeTurn(places, () => syncOnce(true));
+  } catch (error) {
+    logObserverError(places, "sync", error);
+  }
+}
+
+export async function sync(options: { readonly json?: boolean; readonly background?: boolean }): Promise<void> {
+  if (options.background) return syncInBackground();
+  const workspace = await syncOnce(false);
+  const { library, catchUp } = workspace;
+  if (options.json) return printJson({ runs: library.runs.length, ...coverageOf(workspace) });
+  const text = `Up to date with ${plural(catchUp.transcripts, "transcript")}: ${plural(library.runs.length, "run")} on record.`;
+  await print([{ text }, caveats(workspace)]);
+}
