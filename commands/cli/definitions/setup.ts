@@ -35,6 +35,25 @@ export function defineSetupCommands(program: Command): void {
     .action(async (options) => (await import("../uninstall.ts")).uninstall(options));
 
   program
+    .command("doctor")
+    .description("check that runs are being measured; changes nothing")
+    .option("--json", "print JSON")
+    .action(async (options) => (await import("../doctor.ts")).doctor(options));
+
+  program
+    .command("import")
+    .description("take over the usage, feedback and backups of self-improving-skills")
+    .option("--json", "print JSON")
+    .action(async (options) => (await import("../import.ts")).importPredecessor(options));
+
+  program
+    .command("sync")
+    .description("catch up with the transcripts, as the hooks do after each turn")
+    .option("--json", "print JSON")
+    .addOption(new Option("--background", "wait for the transcripts and for other syncs; print nothing").hideHelp())
+    .action(async (options) => (await import("../sync.ts")).sync(options));
+
+  program
     .command("slash <command>", { hidden: true })
     .description("what the slash commands run; reads their arguments from stdin")
     .option("--session <id>", "take the arguments that were typed in this session instead")

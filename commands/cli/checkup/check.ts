@@ -1,0 +1,39 @@
+import type { Places } from "../../../data-schema/places.ts";
+import type { SettingsFile } from "../../../observers/host-settings.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Install } from "./installs.ts";
+
+export interface Problem {
+  /** An error means that measurement is broken now, and makes `doctor` exit 1. */
+  readonly severity: "error" | "warning";
+  readonly message: string;
+  readonly fix: string;
+}
+
+export interface CheckResult {
+  /** What was found, in a few words. */
+  readonly found: string;
+  readonly problems: readonly Problem[];
+}
+
+/** What every check may look at. None of them writes anything. */
+export interface Setup {
+  readonly places: Places;
+  readonly now: number;
+  /** The user's settings, then those of the working folder, which override them. */
+  readonly settings: readonly SettingsFile[];
+  readonly unreadableSettings: readonly { readonly file: string; readonly reason: string }[];
+  readonly installs: readonly Install[];
+  /** Opened on first use, so that a ledger which cannot be read fails only the checks that need it. */
+  readonly workspace: () => Promise<Workspace>;
+}
+
+export type Check = (setup: Setup) => CheckResult | Promise<CheckResult>;
+
+export const error = (message: string, fix: string): Problem => ({ severity: "error", message, fix });
+
+export const warning = (message: string, fix: string): Problem => ({ severity: "warning", message, fix });
+
+/** The last of the settings files that has `name`, which is the one that counts. */
+export const decidingFile = ({ settings }: Setup, name: string): SettingsFile | undefined =>
+  settings.findLast(({ values }) => values[name] !== undefined);

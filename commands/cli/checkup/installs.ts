@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Places } from "../../../data-schema/places.ts";
+import { shellWord } from "../../../data-schema/text/printable.ts";
+import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../../../observers/host-plugins.ts";
+import { version } from "../../../package.json";
+import { outdatedFiles } from "../installation/copy.ts";
+import { type InstallScope, installFolder, scopeOption } from "../installation/location.ts";
+import { readReceipt } from "../installation/receipt.ts";
+import { type Check, decidingFile, error, type Problem, warning } from "./check.ts";
+
+export interface Install extends Plugin {
+  /** Set for a copy that `skillops install` made. */
+  readonly scope?: InstallScope;
+}
+
+/** The copies of skillops that a session in the working folder could load. */
+export function findInstalls(places: Places): Install[] {
+  const fromMarketplace = readInstalledPlugins(places, []).filter(
+    ({ project }) => project === undefined || project === process.cwd(),
+  );
+  const inFolders = (["user", "project"] as const).flatMap((scope): Install[] => {
+    const folder = installFolder(places, scope);
+    if (scope === "project" && folder === installFolder(places, "user")) return [];
+    const plugin = readFolderPlugin(folder, scope === "project" ? process.cwd() : undefined, []);
+    return plugin ? [{ ...plugin, scope: readReceipt(folder) && scope }] : [];
+  });
+  return [...fromMarketplace, ...inFolders].filter(({ name }) => name === "skillops");
+}
+
+function problemsOf({ id, root, release, scope }: Install): Problem[] {
+  const fix = scope ? `\`skillops install${scopeOption(scope)}\`` : `\`claude plugin update ${shellWord(id)}\``;
+  if (!fs.existsSync(path.join(root, "dist", "hook.cjs"))) {
+    return [error(`${root} has no built observers.`, scope ? fix : "Remove it and run `skillops install`.")];
+  }
+  if (release !== version) {
+    return [warning(`${root} holds version ${release}, and this is ${version}.`, `Upgrade the older one: ${fix}`)];
+  }
+  const outdated = scope ? outdatedFiles(root) : [];
+  return outdated.length > 0 ? [error(`${root} is out of date or damaged: ${outdated.join(", ")}.`, fix)] : [];
+}
+
+export const checkInstall: Check = ({ installs }) => ({
+  found: installs.map(({ release, root }) => `${release} in ${root}`).join("; ") || "none",
+  problems:
+    installs.length > 0
+      ? installs.flatMap(problemsOf)
+      : [
+          error(
+            "skillops is not installed in Claude Code, so nothing is recorded as it happens.",
+            "`skillops install`",
+          ),
+        ],
+});
+
+export const checkHooksEnabled: Check = (setup) => {
+  const { installs, settings, unreadableSettings } = setup;
+  const switchedOff = decidingFile(setup, "disableAllHooks");
+  const disabled = installs.some((install) => isEnabled(install, settings)) ? undefined : installs[0];
+  const problems: Problem[] = [];
+  if (switchedOff?.values.disableAllHooks === true) {
+    problems.push(error("All hooks are disabled.", `Remove "disableAllHooks" from ${switchedOff.file}.`));
+  }
+  if (disabled) problems.push(error("The plugin is disabled.", `\`claude plugin enable ${shellWord(disabled.id)}\``));
+  const found = problems.length > 0 ? "disabled" : "not disabled in your settings";
+  for (const { file, reason } of unreadableSettings) {
+    problems.push(warning(`${file} could not be checked: ${reason}.`, "Correct that file."));
+  }
+  return { found, problems };
+};

@@ -1,0 +1,75 @@
+import { errorMessage, isSystemError, Refusal } from "../../data-schema/errors.ts";
+import { findPlaces } from "../../data-schema/places.ts";
+import type { Skipped } from "../../data-schema/skill.ts";
+import { plural } from "../../data-schema/text/figures.ts";
+import { readProjectSettings, readUserSettings } from "../../observers/host-settings.ts";
+import { type Check, type CheckResult, error, type Setup } from "./checkup/check.ts";
+import { CHECKS } from "./checkup/checks.ts";
+import { findInstalls } from "./checkup/installs.ts";
+import { type Item, toned } from "./output/document.ts";
+import { print, printJson } from "./output/print.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
+
+const MARKERS = { ok: toned("good", "✓"), warning: toned("warn", "!"), error: toned("bad", "✗") };
+
+interface Checked extends CheckResult {
+  readonly name: string;
+  readonly status: keyof typeof MARKERS;
+}
+
+function readSetup(): Setup {
+  const places = findPlaces();
+  const unreadableSettings: Skipped[] = [];
+  const settings = [
+    ...readUserSettings(places, unreadableSettings),
+    ...readProjectSettings(places, process.cwd(), unreadableSettings),
+  ];
+  let opened: Promise<Workspace> | undefined;
+  const workspace = (): Promise<Workspace> => (opened ??= openWorkspace({ readOnly: true }));
+  return { places, now: Date.now(), settings, unreadableSettings, installs: findInstalls(places), workspace };
+}
+
+async function attempt(check: Check, setup: Setup): Promise<CheckResult> {
+  try {
+    return await check(setup);
+  } catch (cause) {
+    if (!(cause instanceof Refusal) && !isSystemError(cause)) throw cause;
+    const fix = cause instanceof Refusal ? cause.fix : "Check that the path exists and that you may use it.";
+    return { found: "could not be checked", problems: [error(errorMessage(cause), fix)] };
+  }
+}
+
+async function runChecks(setup: Setup): Promise<Checked[]> {
+  const checked: Checked[] = [];
+  const reported = new Set<string>();
+  for (const [name, check] of Object.entries(CHECKS)) {
+    const { found, problems } = await attempt(check, setup);
+    const status = problems.some(({ severity }) => severity === "error") ? "error" : problems[0] ? "warning" : "ok";
+    // One cause, such as a ledger that cannot be read, can stop several checks.
+    checked.push({ name, status, found, problems: problems.filter(({ message }) => !reported.has(message)) });
+    for (const { message } of problems) reported.add(message);
+  }
+  return checked;
+}
+
+const itemFor = ({ name, status, found, problems }: Checked): Item => ({
+  marker: MARKERS[status],
+  text: [toned("strong", name), `: ${found}`],
+  notes: problems.flatMap(({ message, fix }) => [message, [toned("faint", "Fix: "), fix]]),
+});
+
+export async function doctor(options: { readonly json?: boolean }): Promise<void> {
+  const checks = await runChecks(readSetup());
+  const problems = checks.flatMap(({ name, problems }) => problems.map((problem) => ({ check: name, ...problem })));
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  if (errors > 0) process.exitCode = 1;
+  if (options.json) {
+    return printJson({
+      ok: errors === 0,
+      checks: checks.map(({ name, status, found }) => ({ name, status, found })),
+      problems,
+    });
+  }
+  const tally = `${plural(errors, "error")}, ${plural(problems.length - errors, "warning")}.`;
+  await print([{ items: checks.map(itemFor) }, { text: problems.length > 0 ? tally : "No problems found." }]);
+}

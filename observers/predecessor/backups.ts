@@ -1,0 +1,70 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod/mini";
+import { Refusal } from "../../data-schema/errors.ts";
+import { shortHash } from "../../data-schema/hash.ts";
+import type { Places } from "../../data-schema/places.ts";
+import type { VersionRecord } from "../../data-schema/records/version.ts";
+import type { LocatedSkill } from "../../data-schema/skill.ts";
+import { readSkillFiles } from "../../data-schema/skill-files.ts";
+import { withoutSecrets } from "../../data-schema/text/secrets.ts";
+import { MAIN_FILE, saveVersion } from "../../data-schema/version-store.ts";
+import { storedVersionRecord } from "../skills/versions.ts";
+import { instant, type Log, readLog } from "./log.ts";
+
+/** An earlier `SKILL.md`. */
+interface Backup {
+  readonly name: string;
+  readonly bytes: Buffer;
+  readonly time: number;
+  readonly reason: string | undefined;
+}
+
+const BACKUP_FILE = /^SKILL\.md\.v(\d+)$/;
+
+const manifestEntry = z.object({ ts: instant, version: z.coerce.string(), reason: z.nullish(z.string()) });
+
+/** The backups in a skill's `versions/` folder, oldest first. One that the manifest omits is dated by its file. */
+function readBackups(skill: LocatedSkill): Log<Backup> {
+  const folder = path.join(path.dirname(skill.file), "versions");
+  if (skill.form !== "skill" || !fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    return { entries: [], skipped: 0 };
+  }
+  const manifest = readLog(path.join(folder, "manifest.jsonl"), manifestEntry);
+  const backups = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry): Backup[] => {
+    const number = BACKUP_FILE.exec(entry.name)?.[1];
+    if (number === undefined || !entry.isFile()) return [];
+    const file = path.join(folder, entry.name);
+    const listed = manifest.entries.find(({ version }) => version.replace(/^v/i, "") === number);
+    const time = listed ? Date.parse(listed.ts) : Math.floor(fs.statSync(file).mtimeMs);
+    return [{ name: entry.name, bytes: fs.readFileSync(file), time, reason: listed?.reason ?? undefined }];
+  });
+  return { entries: backups.sort((a, b) => a.time - b.time), skipped: manifest.skipped };
+}
+
+function storeBackupsOf(places: Places, skill: LocatedSkill): Log<VersionRecord> {
+  const { entries: backups, skipped } = readBackups(skill);
+  try {
+    // Only SKILL.md was backed up. With the other files as they are now, restoring a backup deletes none of them.
+    const current = backups.length > 0 ? readSkillFiles(skill) : [];
+    const entries = backups.map(({ name, bytes, time, reason }) => {
+      const files = current.map((file) => (file.path === MAIN_FILE ? { ...file, bytes } : file));
+      const version = saveVersion(places, files);
+      const label = reason ? `${name}: ${withoutSecrets(reason)}` : name;
+      // The id leaves out the other files, so that editing one does not make the backup new to a second import.
+      const id = `import:${shortHash(`${skill.key}\n${name}\n${shortHash(bytes)}`, 16)}`;
+      return { ...storedVersionRecord(places, { key: skill.key, version, origin: "import", label }, time), id };
+    });
+    return { entries, skipped };
+  } catch (error) {
+    // A skill too large to keep versions of.
+    if (error instanceof Refusal) return { entries: [], skipped: skipped + backups.length };
+    throw error;
+  }
+}
+
+/** Copies the backups of `skills` into the version store, and gives the records for them. */
+export function storeBackups(places: Places, skills: readonly LocatedSkill[]): Log<VersionRecord> {
+  const logs = skills.map((skill) => storeBackupsOf(places, skill));
+  return { entries: logs.flatMap(({ entries }) => entries), skipped: logs.reduce((sum, log) => sum + log.skipped, 0) };
+}

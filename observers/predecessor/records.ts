@@ -1,0 +1,61 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod/mini";
+import { shortHash } from "../../data-schema/hash.ts";
+import { FORMAT_VERSION, type LedgerRecord } from "../../data-schema/ledger/stream.ts";
+import type { Places } from "../../data-schema/places.ts";
+import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
+import type { UsageRecord } from "../../data-schema/records/usage.ts";
+import { withoutSecrets } from "../../data-schema/text/secrets.ts";
+import { instant, type Log, readLog } from "./log.ts";
+
+export const predecessorFolder = (places: Places): string => path.join(places.hostConfig, "debug");
+
+/** `unknown` is what its hook wrote when it found no name. */
+const skill = z.pipe(
+  z.string().check(z.trim(), z.regex(/^(?!unknown$)\/?[^/].{0,255}$/)),
+  z.transform((name) => name.replace(/^\//, "")),
+);
+const usageEntry = z.object({ ts: instant, skill });
+const feedbackEntry = z.object({
+  ts: instant,
+  skill,
+  rating: z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(["good", "bad"])),
+  notes: z.nullish(z.string()),
+});
+
+/** The logs have no ids. These come from the content, and count repeats, as two loads can share a second. */
+function asRecords<T extends { readonly ts: string }>({ entries, skipped }: Log<T>): Log<T & LedgerRecord> {
+  const seen = new Map<string, number>();
+  const records = entries.map((entry): T & LedgerRecord => {
+    const hash = shortHash(JSON.stringify(entry), 16);
+    const repeat = seen.get(hash) ?? 0;
+    seen.set(hash, repeat + 1);
+    return { v: FORMAT_VERSION, id: `import:${hash}:${repeat}`, ...entry };
+  });
+  return { entries: records, skipped };
+}
+
+/** Its hook saw only the Skill tool, so each of these was called by the model. The arguments are left behind. */
+export function readUsage(places: Places): Log<UsageRecord> {
+  const { entries, skipped } = asRecords(
+    readLog(path.join(predecessorFolder(places), "skill-usage.jsonl"), usageEntry),
+  );
+  return { entries: entries.map((entry) => ({ ...entry, source: "import", trigger: "model" })), skipped };
+}
+
+export function readFeedback(places: Places): Log<FeedbackRecord> {
+  const file = path.join(predecessorFolder(places), "skill-feedback.jsonl");
+  const { entries, skipped } = readLog(file, feedbackEntry);
+  const ratings = entries.map(({ notes, ...rating }) => ({
+    ...rating,
+    note: notes ? withoutSecrets(notes) : undefined,
+  }));
+  return asRecords({ entries: ratings, skipped });
+}
+
+/** In epoch milliseconds; 0 if it never audited. */
+export function readLastOldAudit(places: Places): number {
+  const file = path.join(predecessorFolder(places), "last-skill-audit");
+  return (fs.existsSync(file) && Number(fs.readFileSync(file, "utf8").trim()) * 1000) || 0;
+}
