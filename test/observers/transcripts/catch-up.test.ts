@@ -1,0 +1,191 @@
+import { once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { LONGEST_LINE } from "../../../observers/transcripts/reading/lines.ts";
+import { history } from "../../support/history.ts";
+import { readFiles } from "../../support/sandbox.ts";
+
+const pathOf = (box, session) => path.join(box.config, session.file);
+const ledgerLines = (box, name) => box.read(`.skillops/${name}.jsonl`).trim().split("\n");
+const skillsRun = (box) => box.runs().map(({ skill }) => skill);
+
+test("a run in progress is completed from only the new bytes", () => {
+  const box = history();
+  const session = box.session((s) =>
+    s
+      .typed("work")
+      .call("Read", {}, { output: "x".repeat(2000) })
+      .bash("ls")
+      .bash("pwd"),
+  );
+  expect(box.runs()).toMatchObject([{ outcome: "unknown", calls: 3 }]);
+  // Were the old bytes read again, this would show as a malformed line.
+  fs.writeFileSync(pathOf(box, session), String(session.bash("ls").say()).replace("xx", "\n\n"));
+  expect(box.runs()).toMatchObject([{ outcome: "success", calls: 4 }]);
+  expect(box.json("audit").skipped.lines).toBe(0);
+});
+
+test("runs outlive their transcripts and the cache, and reading again appends nothing", () => {
+  const box = history();
+  box.session((s) => s.typed("a").say().prompt("go").skill("b").interrupt());
+  const before = box.runs();
+  fs.rmSync(path.join(box.data, "cache"), { recursive: true });
+  expect(box.runs()).toEqual(before);
+  expect(ledgerLines(box, "usage")).toHaveLength(2);
+  expect(ledgerLines(box, "outcomes")).toHaveLength(2);
+  for (const folder of [".skillops/cache", ".claude/projects"])
+    fs.rmSync(path.join(box.home, folder), { recursive: true });
+  expect(box.runs()).toEqual(before);
+});
+
+test("a damaged cache and a deleted ledger file are both made good", () => {
+  const box = history();
+  box.session((s) => s.typed("a").say());
+  const before = box.runs();
+  for (const [name, text] of Object.entries(readFiles(path.join(box.data, "cache")))) {
+    box.write({ [`.skillops/cache/${name}`]: text.replaceAll("finished", "cut-off!") });
+  }
+  expect(box.runs()).toEqual(before);
+  fs.rmSync(path.join(box.data, "outcomes.jsonl"));
+  expect(box.runs()).toEqual(before);
+});
+
+test("a transcript that is truncated or replaced loses and doubles nothing", () => {
+  const box = history();
+  const session = box.session((s) => s.typed("a").bash("ls").say());
+  const before = box.runs();
+  fs.truncateSync(pathOf(box, session), 900);
+  expect(box.runs()).toEqual(before);
+  const other = box.session((s) => s.typed("b").bash("ls").bash("ls").say());
+  fs.renameSync(pathOf(box, other), pathOf(box, session));
+  expect(box.runs()).toMatchObject([before[0], { skill: "b", calls: 2 }]);
+});
+
+test("a transcript that grows while it is read is read whole in the end", async () => {
+  const box = history();
+  const session = box.session(() => {});
+  for (let run = 0; run < 200; run++) session.typed("a").bash("ls").say();
+  const bytes = Buffer.from(String(session));
+  let written = 0;
+  const writer = setInterval(() => {
+    fs.appendFileSync(pathOf(box, session), bytes.subarray(written, written + 997));
+    written += 997;
+  }, 1);
+  while (written < bytes.length) await once(box.start(["runs"]), "close");
+  clearInterval(writer);
+  expect(box.runs().map(({ id, outcome, calls }) => [id, outcome, calls])).toEqual(
+    session.runs.map((id) => [id, "success", 1]),
+  );
+});
+
+test("bad input is skipped and counted, and what is around it is still read", () => {
+  const box = history();
+  const session = box.session((s) => s.typed("a").say().typed("b").say().typed("c").say());
+  const [a, b, c] = [0, 3, 6].map((row) => session.rows.slice(row, row + 3).map((each) => JSON.stringify(each)));
+  const oversized = JSON.stringify({ type: "user", message: { content: "x".repeat(LONGEST_LINE + 1e6) } });
+  const lines = [
+    `\ufeff${a[0]}`,
+    a[1],
+    a[2] + b[0],
+    b[1],
+    "null",
+    "{oops",
+    oversized,
+    '{"type":"hologram"}',
+    b[2],
+    b[2].slice(0, 99) + c[0],
+    c[1],
+    c[2],
+  ];
+  fs.writeFileSync(pathOf(box, session), lines.join("\r\n"));
+  fs.mkdirSync(`${pathOf(box, session)}.jsonl`);
+  fs.symlinkSync("loop.jsonl", path.join(path.dirname(pathOf(box, session)), "loop.jsonl"));
+  expect(box.runs().map(({ skill, outcome }) => `${skill} ${outcome}`)).toEqual([
+    "a success",
+    "b success",
+    "c success",
+  ]);
+  expect(box.json("audit").skipped).toMatchObject({ files: 2, lines: 4, unknownRows: 1 });
+  expect(box.run(["audit"]).stdout).toContain("Skipped 2 unreadable transcripts, 4 malformed or oversized lines");
+});
+
+test("JSON in another layout gives the same runs", () => {
+  const box = history();
+  const session = box.session((s) => s.prompt("go").skill("a").bash("ls", "no").say());
+  const reversed = (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+  fs.writeFileSync(
+    pathOf(box, session),
+    session.rows.map((row) => JSON.stringify(row, reversed, 1).replaceAll("\n", "")).join("\n"),
+  );
+  expect(box.runs()).toMatchObject([{ skill: "a", outcome: "failure", calls: 1 }]);
+});
+
+test("history large enough for worker threads is read whole", () => {
+  const box = history();
+  for (let index = 0; index < 12; index++)
+    box.session((s) =>
+      s
+        .typed(`s${index}`)
+        .call("Read", {}, { output: "x".repeat(5e6) })
+        .say(),
+    );
+  expect(skillsRun(box)).toEqual(Array.from({ length: 12 }, (_, index) => `s${index}`));
+});
+
+test("imports that run at once append each run once", async () => {
+  const box = history();
+  for (let index = 0; index < 20; index++) box.session((s) => s.typed("a").say());
+  await Promise.all(Array.from({ length: 6 }, () => once(box.start(["runs"]), "close")));
+  expect(box.runs()).toHaveLength(20);
+  expect(ledgerLines(box, "usage")).toHaveLength(20);
+});
+
+test("a kill at any moment of a catch-up, and the lock that it leaves, lose and double nothing", async () => {
+  const box = history();
+  const ids = Array.from({ length: 150 }, () => box.session((s) => s.typed("a").bash("ls").say()).runs[0]);
+  const started = Date.now();
+  box.run(["runs"], { env: { SKILLOPS_HOME: path.join(box.home, "rehearsal") } });
+  const whole = Date.now() - started;
+  for (let step = 4; step <= 12; step++) {
+    const child = box.start(["runs"]);
+    setTimeout(() => child.kill("SIGKILL"), (whole * step) / 12);
+    await once(child, "close");
+  }
+  fs.mkdirSync(path.join(box.data, "cache", "ledger.lock"), { recursive: true });
+  fs.rmSync(path.join(box.data, "cache", "transcripts"), { force: true });
+  expect(box.runs().map(({ id, outcome }) => [id, outcome])).toEqual(ids.map((id) => [id, "success"]));
+});
+
+test("secrets in prompts, arguments, commands and errors reach no file of ours", () => {
+  const box = history();
+  const skill = box.install("ship", "Ship $ARGUMENTS");
+  const secrets = ["sk-ant-api03-Zx81kQp0Lm3Vb7Nw2Ty5", "swordfish", "hunter2", "Tr0ub4dor-3", "AKIAIOSFODNN7EXAMPLE"];
+  const sessions = secrets.map((secret) =>
+    box.session((s) => {
+      s.prompt(`my password is ${secret}`)
+        .skill("ship", { ...skill, args: secret })
+        .typed("ship", { ...skill, args: secret });
+      s.bash(
+        `TOKEN=${secret} deploy ${secret} --key=${secret} -p${secret}`,
+        `error: bad login ${secret} for https://me:${secret}@host`,
+      );
+      s.bash(`deploy ${secret} --key ${secret}`)
+        .bash(`git push ${secret}`, secret)
+        .bash(`gh api ${secret}`, `'${secret}' not found`);
+      s.call("Read", { file_path: `/${secret}` }, { output: `No ${secret}`, isError: true }).reject(
+        "Bash",
+        { command: `echo ${secret}` },
+        secret,
+      );
+      s.skill(`other ${secret}`, { error: `Unknown skill: other ${secret}` }).use("Bash", {
+        command: `login ${secret}`,
+      });
+    }),
+  );
+  expect(box.runs()).toHaveLength(sessions.length * 3);
+  box.run(["audit", "ship"]);
+  const stored = JSON.stringify(readFiles(box.data));
+  for (const secret of secrets) expect(stored).not.toContain(secret);
+});
