@@ -11,11 +11,15 @@ export interface SkillIdentity {
 
 /** The id that a skill's records are kept under. It survives edits, plugin updates and worktrees. */
 export const skillKey = ({ scope, name, project }: SkillIdentity): string =>
-  scope === "project" ? `project|${name}|${project}` : `${scope}|${name}`;
+  `${scope}|${name.replaceAll("|", "%7C")}${scope === "project" ? `|${project}` : ""}`;
 
 export function identityOf(key: string): SkillIdentity {
   const [scope, name = "", ...project] = key.split("|");
-  return { scope: scope as SkillScope, name, project: project.length > 0 ? project.join("|") : undefined };
+  return {
+    scope: scope as SkillScope,
+    name: name.replaceAll("%7C", "|"),
+    project: project.length > 0 ? project.join("|") : undefined,
+  };
 }
 
 /** Where a skill or custom command lies, and in which projects the host loads it. */

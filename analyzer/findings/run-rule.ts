@@ -37,5 +37,5 @@ export function hasStopped({ runs }: Skill, showing: readonly Run[]): boolean {
     ({ version }) => version !== null && last.version !== null && version !== last.version,
   );
   if (onNewVersion.length >= CLEAN_RUNS_ON_A_NEW_VERSION && later.length * showing.length >= upToLast) return true;
-  return later.length >= FEWEST_CLEAN_RUNS && (1 - showing.length / runs.length) ** later.length < BY_CHANCE;
+  return later.length >= FEWEST_CLEAN_RUNS && (1 - showing.length / (upToLast + 1)) ** later.length < BY_CHANCE;
 }

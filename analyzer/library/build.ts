@@ -12,7 +12,7 @@ import { guardSignals } from "./guard-fires.ts";
 import { keyFinder, labelsFor, settledKey } from "./identity.ts";
 import { judge } from "./judge.ts";
 import { joinLoads, type Load } from "./loads.ts";
-import type { Library, Outcome, Run, Selection, Skill } from "./model.ts";
+import type { Library, Run, Selection, Skill } from "./model.ts";
 import { ratingsOf } from "./ratings.ts";
 import { versionFinder } from "./versions.ts";
 
@@ -27,7 +27,12 @@ export interface Records {
   readonly events: readonly EventRecord[];
 }
 
-const OUR_OWN = /^\w+\|skillops:|^unknown\|(?:audit-skills|improve-skill|skill-(?:evaluate|rollback|feedback|retro))$/;
+const OUR_COMMANDS = /^unknown\|(?:audit-skills|improve-skill|skill-(?:evaluate|rollback|feedback|retro))$/;
+
+/** The model can try one of our commands without its prefix, and is then told that it may not call it. */
+const isOurs = (key: string, load: Load | undefined, works: ReadonlyMap<string, OutcomeRecord>): boolean =>
+  key.includes("|skillops:") ||
+  (OUR_COMMANDS.test(key) && works.get(load?.id ?? "")?.signals[0]?.reason !== "unknown-skill");
 
 /** A run as it stood at `until`, if it went on after that. */
 function asOf(work: OutcomeRecord, until: number): OutcomeRecord {
@@ -66,7 +71,7 @@ export function buildLibrary(
   const identities = [
     ...new Set([...installedByKey.keys(), ...loadsByKey.keys(), ...feedbackByKey.keys(), ...amendmentsByKey.keys()]),
   ]
-    .filter((key) => !OUR_OWN.test(key))
+    .filter((key) => !isOurs(key, loadsByKey.get(key)?.[0], works))
     .map((key) => ({ key, ...identityOf(key) }));
   const labels = labelsFor(identities);
 
@@ -76,23 +81,6 @@ export function buildLibrary(
     const seen = works.get(id)?.signals ?? failed();
     return fires.has(id) ? [...seen, ...(fires.get(id) ?? [])] : seen;
   }
-  const children = groupBy(loads, ({ id, record }) =>
-    record.forked || works.get(id)?.ending === "not-launched" ? undefined : record.parent,
-  );
-  /** The outcome at the end of a chain of hand-overs. */
-  function successorOutcome(load: Load): Outcome | undefined {
-    const chain = new Set([load]);
-    let last = load;
-    for (const { id } of chain) {
-      const work = works.get(id);
-      const next =
-        work?.ending === "handed-over" && (id === load.id || work.calls === 0) ? children.get(id)?.at(-1) : undefined;
-      if (next) chain.add(next);
-      last = next ?? last;
-    }
-    return last === load ? undefined : judge(signalsOf(last), works.get(last.id), undefined, undefined);
-  }
-
   const skills = identities.map((identity): Skill => {
     const { key, name } = identity;
     const ownLoads = loadsByKey.get(key) ?? [];
@@ -104,12 +92,11 @@ export function buildLibrary(
       .map((load): Run => {
         const { id, time, record, sightings } = load;
         const [work, rating, signals] = [works.get(id), ratings.byRun.get(id), signalsOf(load)];
-        const successor = work?.ending === "handed-over" ? successorOutcome(load) : undefined;
         const seenBy =
           sightings.length === 0 ? [record.source] : [...new Set([record, ...sightings].map(({ source }) => source))];
         const version =
           work?.ending === "not-launched" && signals[0]?.reason !== "inline-shell" ? null : versionOf(load);
-        const outcome = judge(signals, work, rating, successor);
+        const outcome = judge(signals, work, rating, works);
         return { id, key, skill: name, time, version, outcome, rating, signals, load: record, work, seenBy };
       });
     const loose = ratings.loose.filter(({ ts }) => Date.parse(ts) >= since);

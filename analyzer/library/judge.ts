@@ -4,6 +4,8 @@ import type { Outcome, Run } from "./model.ts";
 
 const FRICTION = new Set<Signal["kind"]>(["tool-error", "stale-edit", "refusal", "rejection"]);
 
+const MOST_WRAPPERS = 20;
+
 export const isIntervention = ({ kind }: Signal): boolean => kind === "interrupt" || kind === "rejection";
 
 /** Failed checks are left out: finding faults is what tests and linters are run for. */
@@ -24,18 +26,22 @@ export function causeOfFailure(signals: readonly Signal[], work: OutcomeRecord |
   return stopped ?? (work?.ending === "finished" ? signals.findLast((signal) => stillStands(signal, work)) : undefined);
 }
 
-/** `successor` is the outcome of the run that this one handed over to. */
+/** `works` holds the work of every run, by id, for following a hand-over. */
 export function judge(
   signals: readonly Signal[],
   work: OutcomeRecord | undefined,
   rating: FeedbackRecord | undefined,
-  successor: Outcome | undefined,
+  works: ReadonlyMap<string, OutcomeRecord>,
 ): Outcome {
   if (rating) return rating.rating === "good" ? "success" : "failure";
   if (causeOfFailure(signals, work)) return "failure";
-  if (work?.ending === "finished") return "success";
   // A wrapper that did nothing but load another skill shares its success, and is not blamed for its failure.
-  return work?.ending === "handed-over" && (work.calls > 0 || successor === "success") ? "success" : "unknown";
+  let last = work;
+  for (let step = 0; step < MOST_WRAPPERS && last?.ending === "handed-over" && last.calls === 0; step++) {
+    last = works.get(last.successor ?? "");
+  }
+  if (last?.ending !== "finished" && last?.ending !== "handed-over") return "unknown";
+  return last !== work && causeOfFailure(last.signals, last) ? "unknown" : "success";
 }
 
 /** A call for a skill that did not exist says nothing about the text of one that has since been given the name. */

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import { pipeline } from "node:stream/promises";
 import ndjson from "ndjson";
 import { compile } from "zod/mini";
 import { Refusal } from "../errors.ts";
@@ -13,65 +12,60 @@ export interface ReadResult {
   readonly endsTorn: boolean;
 }
 
+/** The objects on some lines, and how many lines there are. */
+async function parseLines(bytes: Buffer): Promise<{ objects: { v?: unknown }[]; lines: number }> {
+  const lines = bytes
+    .toString()
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+  const objects: object[] = [];
+  // ndjson drops a bad line uncounted and stops at a bare `null`, so lines are counted and screened on the way in.
+  await new Promise((resolve, reject) => {
+    const parser = ndjson.parse({ strict: false }).on("data", (object) => objects.push(object));
+    parser.on("end", resolve).on("error", reject);
+    parser.end(lines.filter((line) => line.startsWith("{")).join("\n"));
+  });
+  return { objects, lines: lines.length };
+}
+
 /** Validates the records in bytes `start` to `end` of `file` and hands each to `accept`. */
 export async function readRecords<T extends LedgerRecord>(
   file: string,
   stream: Stream<T>,
-  range: { readonly start: number; readonly end: number },
+  { start, end }: { readonly start: number; readonly end: number },
   accept: (record: T) => void,
 ): Promise<ReadResult> {
   const schema = compile(await stream.schema());
-  let offset = range.start;
-  let completeLines = 0;
-  let accepted = 0;
+
+  /** Returns how many of the lines were not records. */
+  async function take(bytes: Buffer): Promise<number> {
+    const { objects, lines } = await parseLines(bytes);
+    let rejected = lines;
+    for (const object of objects) {
+      if (typeof object.v === "number" && object.v > FORMAT_VERSION) {
+        throw new Refusal(
+          `${file} holds records in format ${object.v}, and this skillops reads up to format ${FORMAT_VERSION}. Nothing was changed.`,
+          "Upgrade to the newer skillops that wrote them, or set SKILLOPS_HOME to another folder.",
+        );
+      }
+      const parsed = schema.safeParse(object);
+      if (!parsed.success) continue;
+      accept(parsed.data);
+      rejected--;
+    }
+    return rejected;
+  }
+
+  let [offset, skipped] = [start, 0];
   let unfinished = Buffer.alloc(0);
-
-  const take = (value: { v?: unknown }): boolean => {
-    if (typeof value.v === "number" && value.v > FORMAT_VERSION) {
-      throw new Refusal(
-        `${file} holds records in format ${value.v}, and this skillops reads up to format ${FORMAT_VERSION}. Nothing was changed.`,
-        "Upgrade to the newer skillops that wrote them, or set SKILLOPS_HOME to another folder.",
-      );
-    }
-    const parsed = schema.safeParse(value);
-    if (parsed.success) accept(parsed.data);
-    return parsed.success;
-  };
-
-  // ndjson drops bad lines uncounted and stops at a bare `null`, so lines are counted and screened on the way in.
-  const objectLines = (bytes: Buffer): { text: string; count: number } => {
-    const lines = bytes
-      .toString()
-      .split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean);
-    return { text: `${lines.filter((line) => line.startsWith("{")).join("\n")}\n`, count: lines.length };
-  };
-  const parse = (source: AsyncIterable<string> | string[], onRecord: () => void): Promise<void> =>
-    pipeline(source, ndjson.parse({ strict: false }), async (values: AsyncIterable<object>) => {
-      for await (const value of values) if (take(value)) onRecord();
-    });
-
-  async function* wholeLines(): AsyncIterable<string> {
-    for await (const chunk of fs.createReadStream(file, { ...range, end: range.end - 1, highWaterMark: 1 << 20 })) {
-      const bytes = Buffer.concat([unfinished, chunk as Buffer]);
-      const length = bytes.lastIndexOf("\n") + 1;
-      const { text, count } = objectLines(bytes.subarray(0, length));
-      unfinished = bytes.subarray(length);
-      offset += length;
-      completeLines += count;
-      yield text;
-    }
+  for await (const chunk of fs.createReadStream(file, { start, end: end - 1, highWaterMark: 1 << 20 })) {
+    const bytes = Buffer.concat([unfinished, chunk as Buffer]);
+    const length = bytes.lastIndexOf("\n") + 1;
+    skipped += await take(bytes.subarray(0, length));
+    offset += length;
+    unfinished = bytes.subarray(length);
   }
-  await parse(wholeLines(), () => accepted++);
-
   // An editor may have dropped the final newline from a record that is whole.
-  const last = objectLines(unfinished);
-  let endsTorn = last.count > 0;
-  if (endsTorn) {
-    await parse([last.text], () => {
-      endsTorn = false;
-    });
-  }
-  return { offset, skipped: completeLines - accepted, endsTorn };
+  return { offset, skipped, endsTorn: (await take(unfinished)) > 0 };
 }

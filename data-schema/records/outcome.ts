@@ -57,6 +57,8 @@ export const outcomeSchema = z.object({
   /** How many rows this rests on. A record with more replaces one with fewer. */
   evidence: z.number(),
   ending: z.enum(["open", "finished", "handed-over", "stopped", "cut-off", "api-error", "not-launched"]),
+  /** The run that it handed over to. */
+  successor: z.optional(z.string()),
   calls: z.number(),
   /** Time spent working; waiting for the answer to a question is left out. */
   durationMs: z.number(),

@@ -6,6 +6,8 @@ export interface Sharing {
   readonly tidy: (text: string) => string;
 }
 
+const isNumber = (marker: unknown): boolean => typeof marker === "string" && /^\d+\.$/.test(marker);
+
 export function renderMarkdown(blocks: readonly Block[], { keepsQuotes, tidy }: Sharing): string {
   const escaped = (text: string): string =>
     text.replace(/[\\`*_[\]<>|~&]|^[#+-](?= )|(?<=^\d+)\.(?= )|:(?=\/\/)|@(?=\w)/g, "\\$&");
@@ -26,8 +28,8 @@ export function renderMarkdown(blocks: readonly Block[], { keepsQuotes, tidy }: 
     if ("text" in block) return [inline(block.text)];
     if ("items" in block) {
       return block.items.flatMap(({ marker, text, notes = [], quotes = [] }) => [
-        `- ${marker ? `${inline(marker)} ` : ""}${inline(text)}`,
-        ...[...(keepsQuotes ? quotes : []), ...notes].map((note) => `  - ${inline(note)}`),
+        `${isNumber(marker) ? marker : `- ${inline(marker ?? "")}`.trim()} ${inline(text)}`,
+        ...[...(keepsQuotes ? quotes : []), ...notes].map((note) => `   - ${inline(note)}`),
       ]);
     }
     if ("rows" in block) {

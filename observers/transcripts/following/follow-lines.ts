@@ -14,6 +14,12 @@ const ERROR_FLAG = Buffer.from("_error");
 const NEXT_ROW = Buffer.from('}{"');
 const NEXT_BLOCK = Buffer.from('},{"');
 
+/** Whether any row of the thread may matter: it works for a run, awaits a result, or has yet to show its model. */
+function isBusy({ current, pending, agent, hasSpoken }: Thread): boolean {
+  for (const _ in pending) return true;
+  return current !== undefined || (agent !== undefined && !hasSpoken);
+}
+
 export function followLine(following: Following, thread: Thread, file: string, line: Buffer, offset: number): void {
   const { rows, isMalformed } = parseLine(line);
   if (isMalformed) following.session.skippedLines++;
@@ -27,28 +33,23 @@ export const followLines: LineFollower = (following, thread, file, lines, offset
   const hasError = markerIn(lines, ERROR_FLAG, '":true');
   const hasSecondRow = markerIn(lines, NEXT_ROW);
   const hasSecondBlock = markerIn(lines, NEXT_BLOCK);
-  const isIdle = (other: Thread): boolean =>
-    other.current === undefined && (other.agent === undefined || other.hasSpoken === true);
 
   /** Does what a line calls for if a glance is enough, and says whether it was. */
   function settle(glance: Glance, start: number, end: number): boolean {
     switch (glance.type) {
       case "assistant":
-        return isIdle(thread) && !hasSkillCall(start, end);
+        return !isBusy(thread) && !hasSkillCall(start, end);
       case "result": {
         const call = entry(thread.pending, glance.call);
         if (glance.call === undefined || hasError(start, end) || session.hasEmbeddedRun) return false;
-        if ((call && needsWholeResult(call)) || (thread.current !== undefined && hasSecondBlock(start, end)))
-          return false;
+        if ((call && needsWholeResult(call)) || (isBusy(thread) && hasSecondBlock(start, end))) return false;
         followSuccess(following, thread, file, glance.call);
         return true;
       }
       case "subagent": {
         if (following.agentsWithFiles.has(glance.agent)) return true;
         const agent = entry(session.threads, threadKey(glance.agent));
-        return (
-          agent !== undefined && isIdle(agent) && Object.keys(agent.pending).length === 0 && !hasSkillCall(start, end)
-        );
+        return agent !== undefined && !isBusy(agent) && !hasSkillCall(start, end);
       }
       case "other":
         return !matters(glance.rowType, glance.subtype);

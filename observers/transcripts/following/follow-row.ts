@@ -64,7 +64,8 @@ function followUser(step: Step): void {
   const { row, session, thread, time } = step;
   const blocks = messageBlocks(row);
   const results = blocks.filter(({ type }) => type === "tool_result");
-  for (const result of results) {
+  // Outside a run only the first result on a row is counted, so that a glance at its start is enough.
+  for (const result of results.filter((each, index) => index === 0 || entry(thread.pending, text(each.tool_use_id)))) {
     finishEmbedded(step, result);
     followResult(step, result);
   }

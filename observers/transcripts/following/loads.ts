@@ -55,9 +55,11 @@ export function startRun(step: Step, load: UsageRecord): Work | undefined {
 /** From here on the thread's rows are this run's. The run that it takes over from is not blamed for them. */
 export function takeOver(step: Step, work: Work): void {
   const { session, thread } = step;
-  const previous = currentWork(session, thread);
-  if (previous) recoverAll(previous);
-  closeWork(session, thread, "handed-over");
+  const previous = closeWork(session, thread, "handed-over");
+  if (previous) {
+    recoverAll(previous);
+    previous.successor = work.id;
+  }
   thread.current = work.id;
   thread.awaitsBody = work.id;
 }

@@ -39,6 +39,7 @@ export function outcomeOf(session: SessionState, run: Work): OutcomeRecord {
     ts: isoTime(all.reduce((latest, work) => Math.max(latest, work.lastTime), 0)),
     evidence: all.reduce((sum, work) => sum + work.evidence, 0),
     ending: isWaiting ? "open" : lead.ending,
+    successor: lead.successor,
     calls: all.reduce((sum, work) => sum + work.calls, 0),
     durationMs: Math.max(run.activeMs, fork?.activeMs ?? 0),
     tokens,

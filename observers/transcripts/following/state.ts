@@ -20,6 +20,7 @@ export interface Work {
   prompt?: string | undefined;
   fork?: string;
   ending: Ending;
+  successor?: string;
   evidence: number;
   lastTime: number;
   activeMs: number;
