@@ -17,11 +17,15 @@ const DEEPEST_NESTING = 64;
 const MOST_ALIASES = 100;
 
 const FIELD_LINE = /^([a-zA-Z_-]+):[ \t]+(\S.*)$/;
-const NEEDS_QUOTES = /[{}[\]*&#!|>%@`]|: |^,/;
+const NEEDS_QUOTES = /[{}[\]*&#!|>%@`]|: /;
 const KNOWN_FIELD = /^(?:name|description|when_to_use|allowed-tools|argument-hint|disable-model-invocation):/m;
+const STRAY_LINE = 'a line is neither a "key: value" field nor part of the value above it';
 const REASONS: Partial<Record<YAMLError["code"], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a value holds ": " or ends in ":" without being in quotes',
-  MULTILINE_IMPLICIT_KEY: 'a value runs over several lines without being in quotes, or a "key: " is missing',
+  MULTILINE_IMPLICIT_KEY: STRAY_LINE,
+  BAD_INDENT: STRAY_LINE,
+  MISSING_CHAR: 'a closing quote or bracket, or the ": " after a key, is missing',
+  BAD_SCALAR_START: 'a value starts with "@", "%" or a backtick without being in quotes',
   BAD_DQ_ESCAPE: "a backslash inside double quotes is not a valid escape",
   UNEXPECTED_TOKEN: "text follows where the value should have ended",
 };
@@ -31,7 +35,8 @@ type Parsed = { readonly value: unknown } | { readonly problem: FrontmatterProbl
 
 function parseStrictly(yaml: string): Parsed {
   const document = parseDocument(yaml, { uniqueKeys: false, prettyErrors: false, logLevel: "error" });
-  const [error] = document.errors;
+  // Unlike the standard, the host lets an unquoted value start with a comma.
+  const error = document.errors.find(({ code, pos }) => code !== "BAD_SCALAR_START" || yaml[pos[0]] !== ",");
   if (error) {
     const line = lineFinder(yaml)(Math.min(error.pos[0], yaml.trimEnd().length));
     const reason = REASONS[error.code] ?? error.message.replace(/^./, (first) => first.toLowerCase());
@@ -83,7 +88,7 @@ function fenceProblem(body: string): FrontmatterProblem | undefined {
   const fence = /^[ \t]*-{3,}[ \t]*\r?\n(?=[\w-]+:)/m.exec(body);
   if (!fence || !KNOWN_FIELD.test(body.slice(fence.index).split(/\n\s*\n/, 1)[0] ?? "")) return undefined;
   const before = body.slice(0, fence.index);
-  if (before.replace(/<!--[\s\S]*?-->/, "").trim() !== "") return undefined;
+  if (before.replace(/^\s*<!--[\s\S]*?-->/, "").trim() !== "") return undefined;
   const line = lineFinder(body)(fence.index);
   return /^---\s/.test(body)
     ? { cause: "unclosed", line, reason: 'no "---" line closes it' }

@@ -1,4 +1,4 @@
-import { lexer, walkTokens } from "marked";
+import { Lexer, type Token, walkTokens } from "marked";
 
 interface Span {
   readonly text: string;
@@ -6,6 +6,16 @@ interface Span {
 }
 
 const TAG = "skillops-link-";
+/** The lexer's time grows faster than the text on a huge paragraph, and its stack with each level of nesting. */
+const LONGEST_PARAGRAPH = 5000;
+const TOO_DEEP = /^[ \t>*+\d.)-]{200}.*/gm;
+
+/** Reads the inside of only those paragraphs that can hold one of our links. */
+class LinkLexer extends Lexer {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    return source.includes(TAG) && source.length <= LONGEST_PARAGRAPH ? super.inlineTokens(source, tokens) : tokens;
+  }
+}
 
 /**
  * Those of `candidates`, which are in order, that Markdown reads as the destination of a link or an image. The lexer
@@ -19,8 +29,8 @@ export function realLinks<T extends Span>(body: string, candidates: readonly T[]
     position = offset + text.length;
   });
   const linked = new Set<number>();
-  walkTokens(lexer(tagged + body.slice(position)), (token) => {
-    if ((token.type === "link" || token.type === "image") && token.href.startsWith(TAG)) {
+  walkTokens(new LinkLexer().lex((tagged + body.slice(position)).replace(TOO_DEEP, "")), (token) => {
+    if ((token.type === "link" || token.type === "image" || token.type === "def") && token.href.startsWith(TAG)) {
       linked.add(Number.parseInt(token.href.slice(TAG.length), 10));
     }
   });

@@ -3,14 +3,14 @@ import { splitFrontmatter } from "./split-frontmatter.ts";
 import { lineFinder } from "./text/lines.ts";
 
 /**
- * What the host replaces with an argument's word. One backslash protects it, two do not. From `$10` on it would
- * take eleven words, and is nearly always a price.
+ * What the host replaces with a word of the arguments: not `$1.50`, `$1,000` or `$1M`. One backslash protects it, and
+ * two do not. From `$10` on it would take eleven words, so those are left alone here.
  */
-const PLACEHOLDER = /(?<!(?<!\\)\\)\$\d(?!\w|[.,]\d)/g;
+const PLACEHOLDER = /(?<!(?<!\\)\\)\$\d(?!\w|\.\d|,\d{3})/g;
 const LOOK_AROUND = 400;
 
 /** In each of these the number belongs to the language, whatever arguments the skill takes. */
-const AWK_PROGRAM = /\b[gm]?awk\b[^'\n|]*'[^']*$/;
+const AWK_PROGRAM = /\b[gm]?awk(?:[^'\n|]|'[^'\n]*')*\s'[^']*$/;
 const REPLACEMENT = /\bperl\b[^'\n|]*'[^'\n]*$|\.replace(?:All)?\(\/.*\/\w*, *["'`][^"'`\n]*$/;
 const SHELL_FUNCTION =
   /(?:^|\n)[ \t]*(?:function +[\w-]+(?: *\(\))?|[\w-]+ *\(\)) *\{(?:(?!\n[ \t]*\}|; *\}|```)[\s\S])*$/;
@@ -19,12 +19,13 @@ const SQL_PARAMETER = /\b(?:WHERE|VALUES|SET|LIMIT)\b[^\n]*[ (=]$/;
 const SCRIPT = /#!\/(?:(?!```)[\s\S])*$/;
 
 const PRICE_AFTER =
-  /^(?:\/(?:mo|month|yr|year|day|hr|hour|user|seat|GB|1?[MK])\b| (?:per|each|an? (?:month|year|day)|[mb]illion|USD)\b|[-–]\$?\d)/;
-const PRICE_BEFORE = /\b(?:costs?|costing|pays?|charges?|priced? at|spends?|saves?|worth|under|over|about) ~?$/i;
+  /^(?:\/(?:mo|month|yr|year|day|hr|hour|user|seat|GB|1?[MK])(?![\w/])| (?:per|an? (?:month|year|day)|[mb]illion|USD)\b)/;
+const PRICE_BEFORE =
+  /\b(?:costs|costing|pays|charges|priced at|(?:fee|cost|price|budget) (?:of|is)) (?:about |only |~)?$/i;
 
 function meaningOf(before: string, after: string, takesArguments: boolean): EatenPlaceholder["meant"] | undefined {
   if (AWK_PROGRAM.test(before) || REPLACEMENT.test(before) || SHELL_FUNCTION.test(before)) return "code";
-  if (PRICE_AFTER.test(after)) return "price";
+  if (PRICE_AFTER.test(after) && !before.endsWith("/")) return "price";
   if (takesArguments) return undefined;
   if (SQL_PARAMETER.test(before) || SCRIPT.test(before)) return "code";
   return PRICE_BEFORE.test(before) ? "price" : undefined;

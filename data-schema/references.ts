@@ -21,7 +21,9 @@ const SCRIPT_RUN = new RegExp(
 /** A URL, an absolute path, a template to fill in, or a stand-in for a real name. */
 const NOT_A_LOCAL_FILE =
   /^(?:[a-z][\w+.-]*:|[/\\~@]|www\.|[\w.-]+\.(?:com|org|net|io|dev|ai)(?:\/|$))|[${}*<>[\]|\0…]|\.\.\.|(?:^|\/)(?:path\/to|(?:foo|bar|your[-_]\w+|my[-_]\w+)[./])|XXX|NNN|YYYY/i;
-const LOOKS_LIKE_A_PATH = /\.[a-z]\w{0,7}$|\/$|^\.\.?\//i;
+const LOOKS_LIKE_A_PATH = /\.[a-z]\w{0,7}$|\//i;
+
+const MOST_MENTIONS = 1000;
 
 type Mention = Pick<FileReference, "text" | "offset" | "kind">;
 
@@ -40,6 +42,7 @@ function targetOf(text: string): Pick<FileReference, "base" | "path"> | undefine
 const mentions = (body: string, pattern: RegExp, kindOf: (text: string) => Mention["kind"]): Mention[] =>
   [...body.matchAll(pattern)]
     .filter(([text]) => targetOf(text))
+    .slice(0, MOST_MENTIONS)
     .map(({ 0: text, index }) => ({ text, offset: index, kind: kindOf(text) }));
 
 /** The files that a skill's text expects to find beside it. Links in code blocks and comments are only examples. */

@@ -25,7 +25,7 @@ const SKILLS_FOLDER_MARKETPLACE = "skills-dir";
 const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
 export const readManifest = (root: string, skipped: Skipped[]): JsonObject | undefined =>
-  readJsonObject(path.join(root, ".claude-plugin", "plugin.json"), skipped);
+  readJsonObject([root, ".claude-plugin", "plugin.json"].join(path.sep), skipped);
 
 /** The plugin at `root`, if there is one. The host loads such a folder by itself when it lies among the skills. */
 export function readFolderPlugin(root: string, project: string | undefined, skipped: Skipped[]): Plugin | undefined {

@@ -1,21 +1,24 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { BrokenLink, FileReference, LocatedSkill } from "../../data-schema/skill.ts";
-import { entriesOf } from "./disk.ts";
+import { attempt, entriesOf } from "./disk.ts";
 
 const MOST_FOLDERS_SEARCHED = 200;
+const CHECKOUT = /^.*(?=[\\/]\.claude[\\/](?:skills|commands)[\\/])/;
+const PROJECT_FILE = /^(?:\.\/)?(?:src\/|\.claude\/|\.github\/|(?:CLAUDE|AGENTS)\.md$)/;
 
 /** The folders that the reference may be meant to start from, likeliest first. None if that cannot be told. */
 function basesOf(skill: LocatedSkill, { base, kind, path: target }: FileReference): string[] {
   const own = path.dirname(skill.file);
   if (base === "plugin") return skill.plugin ? [skill.plugin.root] : [];
   if (base === "skill") return skill.form === "skill" ? [own] : [];
-  // A command is not told its folder, so its paths lead into whichever project it is used in.
-  if (skill.form === "command" && skill.scope !== "project") return [];
+  const checkout = skill.scope === "project" && !skill.plugin ? CHECKOUT.exec(skill.file)?.[0] : undefined;
+  // These lead into whichever project the skill is used in. A command is not even told its own folder.
+  if (checkout === undefined && (skill.form === "command" || PROJECT_FILE.test(target))) return [];
   // A script may equally be the project's, unless the skill has the folder that it is said to be in.
   if (kind === "script" && !fs.existsSync(path.join(own, path.dirname(target)))) return [];
-  const checkout = own.split(/[\\/]\.claude[\\/](?:skills|commands)(?:[\\/]|$)/)[0];
-  const others = skill.scope === "project" ? [checkout, skill.project, ...(skill.onlyIn ?? [])] : [skill.plugin?.root];
+  if (target.startsWith("../")) return [own, attempt(own, [], () => fs.realpathSync(own)) ?? own];
+  const others = [checkout, skill.plugin?.root, skill.project, ...(skill.onlyIn ?? [])];
   return [own, ...others.filter((folder) => folder !== undefined)];
 }
 

@@ -4,8 +4,7 @@ import type { InstalledSkill, Skipped } from "../../data-schema/skill.ts";
 import type { TextFacts } from "../../data-schema/text-facts.ts";
 import { brokenLinks } from "./broken-links.ts";
 import type { FoundSkill } from "./discover.ts";
-import { attempt, LARGEST_SKILL_FILE, type PathCache, stampOf } from "./disk.ts";
-import { isSameFile } from "./layout.ts";
+import { attempt, fileId, LARGEST_SKILL_FILE, type PathCache, stampOf } from "./disk.ts";
 
 export type CachedFacts = readonly [stamp: string, facts: TextFacts];
 
@@ -23,7 +22,8 @@ async function readFacts({ skill, stats }: FoundSkill, skipped: Skipped[]): Prom
 function shadowOf(entry: FoundSkill, userSkills: ReadonlyMap<string, FoundSkill>): InstalledSkill["shadowedBy"] {
   const { scope, name, nestedIn } = entry.skill;
   const rival = scope === "project" && !nestedIn ? userSkills.get(name) : undefined;
-  if (!rival || precedence(rival.skill) > precedence(entry.skill) || isSameFile(rival, entry)) return undefined;
+  if (!rival || precedence(rival.skill) > precedence(entry.skill)) return undefined;
+  if (fileId(rival.stats) === fileId(entry.stats)) return undefined;
   return { key: rival.skill.key, file: rival.skill.file };
 }
 
@@ -43,16 +43,20 @@ export async function describeSkills(
     if (!facts) continue;
     if (facts !== cached?.[1]) cache.set(skill.file, [stamp, facts]);
 
-    const { declaredName, references, modelInvocable, ...plain } = facts;
     skills.push({
       ...skill,
-      ...plain,
-      aliases: aliasesOf(skill, declaredName),
+      description: facts.description,
+      pathGated: facts.pathGated,
+      bodyLines: facts.bodyLines,
+      bodyLength: facts.bodyLength,
+      frontmatterProblem: facts.frontmatterProblem,
+      eatenPlaceholders: facts.eatenPlaceholders,
+      aliases: aliasesOf(skill, facts.declaredName),
       shadowedBy: shadowOf(entry, userSkills),
-      modelInvocable: modelInvocable && override !== "off" && override !== "user-invocable-only",
+      modelInvocable: facts.modelInvocable && override !== "off" && override !== "user-invocable-only",
       nameOnly: override === "name-only",
       modifiedMs: stats.mtimeMs,
-      brokenLinks: brokenLinks(skill, references),
+      brokenLinks: brokenLinks(skill, facts.references),
     });
   }
   return skills;

@@ -18,6 +18,9 @@ export function attempt<T>(file: string, skipped: Skipped[], read: () => T): T |
 export const statOf = (file: string, skipped: Skipped[] = []): fs.Stats | undefined =>
   attempt(file, skipped, () => fs.statSync(file, { throwIfNoEntry: false }));
 
+/** The same for every route to one file or folder. */
+export const fileId = ({ dev, ino }: fs.Stats): string => `${dev} ${ino}`;
+
 export function entriesOf(folder: string, skipped: Skipped[] = []): fs.Dirent[] {
   // Most folders asked for are absent, and an exception costs far more than a look.
   if (!statOf(folder, skipped)) return [];

@@ -4,7 +4,7 @@ import type { LocatedSkill, Skipped } from "../../data-schema/skill.ts";
 import { MAIN_FILE } from "../../data-schema/version-store.ts";
 import type { Plugin } from "../host-plugins.ts";
 import { objectOf } from "../host-settings.ts";
-import { entriesOf, statOf } from "./disk.ts";
+import { entriesOf, fileId, statOf } from "./disk.ts";
 
 /** A file that the host loads, under the name that its place gives it. */
 export interface SkillFile extends Pick<LocatedSkill, "name" | "form" | "file" | "hides"> {
@@ -38,8 +38,8 @@ export function commandsIn(top: string, skipped: Skipped[]): SkillFile[] {
   const visited = new Set<string>();
   const walk = (folder: string, prefix: string): SkillFile[] => {
     const stats = statOf(folder, skipped);
-    if (!stats?.isDirectory() || visited.has(`${stats.dev} ${stats.ino}`)) return [];
-    visited.add(`${stats.dev} ${stats.ino}`);
+    if (!stats?.isDirectory() || visited.has(fileId(stats))) return [];
+    visited.add(fileId(stats));
     const skill = prefix ? skillIn(folder, prefix.slice(0, -1), skipped) : [];
     if (skill.length > 0) return skill;
     return entriesOf(folder, skipped).flatMap(({ name }) =>
@@ -57,15 +57,12 @@ export function firstOfEachName(files: readonly SkillFile[]): SkillFile[] {
   for (const found of files) {
     const winner = winners.get(found.name);
     if (!winner) winners.set(found.name, found);
-    else if (!isSameFile(winner, found)) {
+    else if (fileId(winner.stats) !== fileId(found.stats)) {
       winners.set(found.name, { ...winner, hides: [...(winner.hides ?? []), found.file] });
     }
   }
   return [...winners.values()];
 }
-
-export const isSameFile = ({ stats: a }: Pick<SkillFile, "stats">, { stats: b }: Pick<SkillFile, "stats">): boolean =>
-  a.ino === b.ino && a.dev === b.dev;
 
 /** A manifest's `commands` take the place of `commands/`: as paths, or as a map from names to sources. */
 function pluginCommands({ root, manifest }: Plugin, skipped: Skipped[]): SkillFile[] {
