@@ -17,6 +17,11 @@ if (!CLAUDE || !SKILLOPS_TEST_PACKAGE) throw new Error("Start the real-host test
 /** The folder of the package, installed from its tarball. */
 export const PACKAGE = SKILLOPS_TEST_PACKAGE;
 
+function isRunningFrom(folders) {
+  const processes = execFileSync("ps", ["-Aww", "-o", "args="], { encoding: "utf8" });
+  return folders.some((folder) => processes.includes(folder));
+}
+
 /**
  * The real Claude Code in a scratch home whose path has a space in it, talking to a scripted model. `files` are
  * relative to the home, which holds `.claude/`, `.skillops/` and `project/`, the working folder. Neither `claude` nor
@@ -54,9 +59,8 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
     DISABLE_AUTOUPDATER: "1",
   };
 
-  /** Waits until no hook or background sync of this home is left. */
-  const settled = () =>
-    waitFor(() => !execFileSync("ps", ["-Aww", "-o", "args="], { encoding: "utf8" }).includes(home));
+  /** Waits until no hook or background sync is left, of an install in this home or of the package itself. */
+  const settled = () => waitFor(() => !isRunningFrom([home, PACKAGE]));
   const closers = [];
   onFinished(async () => {
     for (const close of closers) close();
@@ -65,7 +69,7 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
     fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
   });
 
-  async function runToEnd(command, args) {
+  async function run(command, args) {
     const child = spawn(command, args, { cwd: project, env, stdio: ["ignore", "pipe", "pipe"], timeout: 120_000 });
     const [stdout, stderr, [status]] = await Promise.all([
       text(child.stdout),
@@ -85,8 +89,13 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
     settled,
     write: (more) => writeFiles(home, more),
     read: (name) => fs.readFileSync(path.join(home, name), "utf8"),
+    has: (name) => fs.existsSync(path.join(home, name)),
+    /** Deletes the transcripts, as the host does after 30 days. */
+    forgetTranscripts: () => fs.rmSync(path.join(config, "projects"), { recursive: true, force: true }),
+    /** Runs any command to its end, in the project and with the scratch environment. */
+    run,
     /** Runs `claude ...args` to its end. */
-    claude: (...args) => runToEnd(CLAUDE, args),
+    claude: (...args) => run(CLAUDE, args),
     /** Runs `claude -p`, the model answering with `turns`. `prompt` in the result is the text that it was last given. */
     async print(typed, turns = [], args = []) {
       model.turns = [...turns];
@@ -98,7 +107,7 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
     terminal: (args = []) =>
       openTerminal({ command: [CLAUDE, ...args], cwd: project, env, model, onClose: (close) => closers.push(close) }),
     /** Runs the packaged CLI to its end. */
-    skillops: (...args) => runToEnd(process.execPath, [path.join(PACKAGE, "dist/skillops.cjs"), ...args]),
+    skillops: (...args) => run(process.execPath, [path.join(PACKAGE, "dist/skillops.cjs"), ...args]),
     /** Runs the packaged CLI with `--json`, and fails unless it exits 0. */
     async json(...args) {
       const { status, stdout, stderr } = await host.skillops(...args, "--json");
@@ -107,7 +116,7 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
     },
     /** The lines of a ledger file as they stand, without running anything that would catch up. */
     ledger: (file) =>
-      fs.existsSync(path.join(data, file))
+      host.has(`.skillops/${file}`)
         ? host
             .read(`.skillops/${file}`)
             .split("\n")
