@@ -1,9 +1,9 @@
 // What `sync` works out ahead of time, so that a session's start reads two small files and analyses nothing.
 import fs from "node:fs";
 import path from "node:path";
-import { readCache, writeCache } from "./cache.ts";
+import type { LoadedConfig } from "./config.ts";
 import { isSystemError } from "./errors.ts";
-import { type Places, PRIVATE_FILE, PRIVATE_FOLDER } from "./places.ts";
+import { cacheFile, type Places, PRIVATE_FILE, PRIVATE_FOLDER } from "./places.ts";
 
 /** Something that the person should hear about. */
 export interface Notice {
@@ -28,11 +28,36 @@ export interface Summary {
   };
 }
 
-const SUMMARY = "summary";
+export interface SavedSummary extends Summary {
+  readonly settings: LoadedConfig;
+}
 
-export const readSummary = (places: Places): Summary | undefined => readCache<Summary>(places, SUMMARY);
+// Plain JSON, unlike the rest of the cache, whose checksum would add a tenth to the hook's time.
+const summaryFile = (places: Places): string => cacheFile(places, "summary.json");
 
-export const writeSummary = (places: Places, summary: Summary): void => writeCache(places, SUMMARY, summary);
+/** Undefined if there is none yet, or a sync is in the middle of writing it. */
+export function readSummary(places: Places): SavedSummary | undefined {
+  const file = summaryFile(places);
+  try {
+    return fs.existsSync(file) ? JSON.parse(fs.readFileSync(file, "utf8")) : undefined;
+  } catch (error) {
+    if (error instanceof SyntaxError) return undefined;
+    throw error;
+  }
+}
+
+/** Nothing that is written here is worth failing a command for. `doctor` reports a folder that cannot be written. */
+function writeIfPossible(file: string, text: string): void {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
+    fs.writeFileSync(file, `${text}\n`, { mode: PRIVATE_FILE });
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+  }
+}
+
+export const writeSummary = (places: Places, summary: SavedSummary): void =>
+  writeIfPossible(summaryFile(places), JSON.stringify(summary));
 
 const lastAuditFile = (places: Places): string => path.join(places.data, "last-audit");
 
@@ -42,12 +67,6 @@ export function readLastAudit(places: Places): number | undefined {
   return (fs.existsSync(file) && Date.parse(fs.readFileSync(file, "utf8").trim())) || undefined;
 }
 
-/** Resets the nudge. An audit is still worth showing where this cannot be saved, so that is not an error. */
-export function markAudited(places: Places, now: number): void {
-  try {
-    fs.mkdirSync(places.data, { recursive: true, mode: PRIVATE_FOLDER });
-    fs.writeFileSync(lastAuditFile(places), `${new Date(now).toISOString()}\n`, { mode: PRIVATE_FILE });
-  } catch (error) {
-    if (!isSystemError(error)) throw error;
-  }
-}
+/** Resets the nudge. */
+export const markAudited = (places: Places, now: number): void =>
+  writeIfPossible(lastAuditFile(places), new Date(now).toISOString());

@@ -19,7 +19,7 @@ export async function importPredecessor(options: { readonly json?: boolean }): P
   const oldAudit = Math.min(readLastOldAudit(places), Date.now());
   if (oldAudit > (readLastAudit(places) ?? 0)) markAudited(places, oldAudit);
   const after = await refreshWorkspace(before);
-  refreshSummary(after);
+  await refreshSummary(after);
 
   const earlier = new Set(before.records.usage.map(({ id }) => id));
   const runs = after.library.runs.filter(({ load }) => load.source === "import" && !earlier.has(load.id)).length;

@@ -17,7 +17,7 @@ export async function install(options: InstallOptions): Promise<void> {
   await confirm(`install skillops ${version} in ${printable(folder)}`, options);
   // History comes first, so that a ledger which this release cannot read stops it from replacing one that can.
   const workspace = await openWorkspace({});
-  refreshSummary(workspace);
+  await refreshSummary(workspace);
   writeCopy(folder);
 
   const runs = workspace.library.runs.length;

@@ -21,7 +21,7 @@ async function syncOnce(quiet: boolean): Promise<Workspace> {
       `Make ${places.data} writable, or free some space.`,
     );
   }
-  refreshSummary(workspace);
+  await refreshSummary(workspace);
   return workspace;
 }
 

@@ -23,7 +23,7 @@ export async function takeNudge(places: Places, now: number): Promise<string | u
   const shown = readShownNudges(places);
   const summary = todaysNudge(shown, now) ? undefined : readSummary(places);
   if (!summary) return undefined;
-  const { config } = await loadConfig(places);
+  const { config } = await loadConfig(places, summary.settings);
   if (!config.nudge) return undefined;
 
   const lastAudit = readLastAudit(places);

@@ -1,9 +1,7 @@
+import fs from "node:fs";
 import { Refusal } from "../../data-schema/errors.ts";
 import { logObserverError } from "../../data-schema/observer-errors.ts";
 import { findPlaces, type Places } from "../../data-schema/places.ts";
-
-// Not imported: a bundled import copies every export, which loads `fs.promises` and the streams with it.
-const fs = process.getBuiltinModule("node:fs");
 
 export type Payload = Readonly<Record<string, unknown>>;
 

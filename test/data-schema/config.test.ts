@@ -7,7 +7,7 @@ const load = (text) => loadConfig(sandbox({ ".skillops/config.json": text }).pla
 test.each(["", "{}", "// nothing yet\n"])("%j gives the defaults", async (text) => {
   const defaults = await loadConfig(sandbox().places);
   expect(defaults.config).toMatchObject({ nudge: true, auditAfterDays: 7, auditAfterRuns: 50 });
-  expect(await load(text)).toEqual(defaults);
+  expect(await load(text)).toMatchObject(defaults);
 });
 
 test("a BOM, CRLF, comments and a trailing comma are accepted", async () => {

@@ -54,7 +54,7 @@ test.each(["Stop", "StopFailure", "Interrupt", "SessionEnd"])("%s starts a sync"
   const box = sandbox();
   expect(hooks[event]).toMatchObject([{ hooks: [{ async: true }] }]);
   expect(await fire(box, "hook", { hook_event_name: event })).toEqual(SILENT);
-  await vi.waitFor(() => expect(fs.readdirSync(path.join(box.data, "cache"))).toContain("summary"), 30_000);
+  await vi.waitFor(() => expect(fs.readdirSync(path.join(box.data, "cache"))).toContain("summary.json"), 30_000);
 });
 
 test("no hook's bundle holds the analyzer or Ink", () => {
