@@ -68,8 +68,9 @@ function evaluateChange(skill: Skill, change: Change, findings: readonly Finding
   const after = sideOf(era.version, later, later.slice(0, laterRuns));
   const [source, state] = [sourceOf(skill, era), stateOf(skill, change)];
   const isCurrent = state === "current";
-  const canRestore =
-    from !== null && !isObserved(from) && (source !== "plugin-update" || !skill.installed?.plugin?.inCache);
+  const isOursToWrite =
+    skill.installed !== undefined && !(source === "plugin-update" && skill.installed.plugin?.inCache);
+  const canRestore = isOursToWrite && from !== null && !isObserved(from);
   const own = findings.filter(
     ({ key }) => key === skill.key || key === skillKey({ scope: "unknown", name: skill.name }),
   );

@@ -35,7 +35,7 @@ const verdictSpan = ({ verdict }: Evaluation): Styled => toned(TONES[verdict], v
 /** Only skillops knows the moment of its own changes. Any other was made at some time before it was first seen. */
 function whatHappened({ source, ts, amendment, state }: Evaluation): string {
   const fate = state === "current" ? "" : `, since ${state.replace("-", " ")}`;
-  return `${SOURCES[source]} ${amendment === null ? "by" : "on"} ${day(Date.parse(ts))}${fate}`;
+  return `${SOURCES[source]} ${amendment === null ? "on or before" : "on"} ${day(Date.parse(ts))}${fate}`;
 }
 
 const rateText = (rate: Rate | null): string =>

@@ -114,34 +114,43 @@ export const TIME_TO_NO_CHANGE: Table = {
   })),
 };
 
-const trials = (rateAt: Parameters<typeof trial>[2]): Scenario[] =>
-  [1, 2].map((size) => randomised(trial(80, size, rateAt)));
+type Arms = Parameters<typeof trial>[2];
+
+/** A case with a session for each run, which is what `atLeast` is set for, and the same in sessions of two runs. */
+function trialRows(name: string, arms: Arms, { atLeast, ...figures }: Omit<Row, "name" | "scenarios">): Row[] {
+  return [
+    { name, scenarios: [randomised(trial(80, 1, arms))], atLeast, ...figures },
+    {
+      name: "The same, in sessions of 2 runs with correlation 0.5",
+      scenarios: [randomised(trial(80, 2, arms))],
+      ...figures,
+    },
+  ];
+}
 const eitherWay = { verdicts: [["IMPROVED", "DEGRADED"]], atMost: 0.05 } satisfies Partial<Row>;
 
 export const TRIALS: Table = {
   title: "A trial read after each of 80 runs",
-  columns: ["Case", "80 sessions", "40 sessions of 2 runs, correlation 0.5"],
+  columns: ["Case", "Ever given"],
   rows: [
-    {
-      name: "Useless, rate drifts from 55% to 80%: a false verdict",
-      scenarios: trials((_, passed) => 0.55 + 0.25 * passed),
-      ...eitherWay,
-    },
-    {
-      name: "Useless, rate steps from 85% to 60%: a false verdict",
-      scenarios: trials((_, passed) => (passed < 0.5 ? 0.85 : 0.6)),
-      ...eitherWay,
-    },
-    {
-      name: "40% against a candidate at 85%: IMPROVED",
-      scenarios: trials((isCandidate) => (isCandidate ? 0.85 : 0.4)),
+    ...trialRows(
+      "Useless, rate drifts from 55% to 80%: a false verdict",
+      (_, passed) => 0.55 + 0.25 * passed,
+      eitherWay,
+    ),
+    ...trialRows(
+      "Useless, rate steps from 85% to 60%: a false verdict",
+      (_, passed) => (passed < 0.5 ? 0.85 : 0.6),
+      eitherWay,
+    ),
+    ...trialRows("40% against a candidate at 85%: IMPROVED", (isCandidate) => (isCandidate ? 0.85 : 0.4), {
       verdicts: ["IMPROVED"],
-    },
-    {
-      name: "85% against a candidate at 40%: DEGRADED",
-      scenarios: trials((isCandidate) => (isCandidate ? 0.4 : 0.85)),
+      atLeast: 0.9,
+    }),
+    ...trialRows("85% against a candidate at 40%: DEGRADED", (isCandidate) => (isCandidate ? 0.4 : 0.85), {
       verdicts: ["DEGRADED"],
-    },
-    { name: "Both at 85%: NO CHANGE", scenarios: trials(() => 0.85), verdicts: ["NO CHANGE"] },
+      atLeast: 0.9,
+    }),
+    ...trialRows("Both at 85%: NO CHANGE", () => 0.85, { verdicts: ["NO CHANGE"] }),
   ],
 };
