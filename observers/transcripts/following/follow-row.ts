@@ -75,7 +75,9 @@ function followUser(step: Step): void {
   }
   thread.rows++;
   session.cwd ??= text(row.cwd);
-  if (time > 0) session.firstTime ??= time;
-  session.lastTime = Math.max(session.lastTime, time);
+  if (thread.agent === undefined && time > 0) {
+    session.firstTime ??= time;
+    session.lastTime = Math.max(session.lastTime, time);
+  }
   followUserText(step, textOf(blocks).trimStart());
 }

@@ -37,7 +37,9 @@ export function timeOf(row: Row): number | undefined {
 /** Older hosts copy each message of a subagent into a `progress` row of its parent. */
 export function embeddedRow(row: Row): Row | undefined {
   const data = fields(row.data);
-  return row.type === "progress" && typeof data.agentId === "string" ? fields(data.message) : undefined;
+  const message = fields(data.message);
+  const isMessage = message.type === "user" || message.type === "assistant";
+  return row.type === "progress" && typeof data.agentId === "string" && isMessage ? message : undefined;
 }
 
 export function parseRow(line: Buffer): Row | undefined {
