@@ -1,4 +1,3 @@
-import { plural } from "../../data-schema/text/figures.ts";
 import type { Run } from "../library/model.ts";
 import type { Rule } from "./finding.ts";
 import { commandFor, hasStopped, runRule } from "./run-rule.ts";
@@ -15,7 +14,7 @@ export const inlineShellFailure: Rule = runRule((skill) => {
     {
       kind: "inline-shell-failure",
       severity: isStillFailing ? "error" : "warning",
-      message: `${runs.length} of ${plural(skill.runs.length, "launch", "launches")} failed because an inline shell command (!\`…\`) ${needsPermission ? "was not allowed" : "failed"}, so none of its text was loaded.`,
+      message: `An inline shell command ${needsPermission ? "was not allowed" : "failed"}, so the skill did not load${skill.runs.length > 1 ? ` in ${runs.length} of ${skill.runs.length} launches` : ""}.`,
       fix: needsPermission
         ? `Allow the command in the skill's allowed-tools. ${commandFor("audit", skill)} shows which it is.`
         : `Correct the command, or end it with \`|| true\` if it may fail. ${commandFor("audit", skill)} shows which it is.`,

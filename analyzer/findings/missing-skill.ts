@@ -1,6 +1,5 @@
 import { commonest } from "../../data-schema/group.ts";
 import { day } from "../../data-schema/text/dates.ts";
-import { plural } from "../../data-schema/text/figures.ts";
 import { nearestName } from "../library/find-skill.ts";
 import { wasMissing } from "../library/judge.ts";
 import type { Library, Skill } from "../library/model.ts";
@@ -29,7 +28,7 @@ export const missingSkill: Rule = runRule((skill, library) => {
     {
       kind: "missing-skill",
       severity: runs.length > 1 ? "error" : "warning",
-      message: `Claude called it ${plural(runs.length, "time")}${during}, last on ${day(last.time)}, but it is not installed.${nearest ? ` The nearest name is ${nearest}.` : ""}`,
+      message: `Claude called it ${runs.length > 1 ? `${runs.length} times${during}, last` : `once${during},`} on ${day(last.time)}, but it is not installed.${nearest ? ` The nearest name is ${nearest}.` : ""}`,
       fix: nearest
         ? `If ${nearest} is meant, correct what names it, or add a forwarding skill with ${commandFor("improve", skill)}.`
         : `Install a skill of that name, or remove its mention from ${caller ?? "CLAUDE.md and your other skills"}.`,

@@ -33,36 +33,70 @@ export function errorsByPattern(skill: Skill): Map<string, Occurrence[]> {
   return groupBy(occurrences, ({ signal }) => signal.pattern);
 }
 
+const WORKED_FOR_SURE = 2;
+const ABOUT_USAGE = /option|flag|argument|command|script|task|usage|unknown|unrecognized|deprecated/i;
+
+/** The failing command and the one that worked, without the flags that they share. */
+function contrast(failed: string, worked: string): [string, string] {
+  const only = (command: string, other: string): string =>
+    command
+      .split(" ")
+      .filter((word) => !word.startsWith("-") || word === "-m" || !other.split(" ").includes(word))
+      .join(" ");
+  return [only(failed, worked), only(worked, failed)];
+}
+
+/** Whether the change of program or flags is what fixed it, rather than a change of values that came with it. */
+export function explains(failed: string, worked: string, signature: string): boolean {
+  const [before, after] = [failed.split(" "), worked.split(" ")];
+  if (failed === worked) return false;
+  return before[0] !== after[0] || before.every((word) => after.includes(word)) || ABOUT_USAGE.test(signature);
+}
+
+function advice(occurrences: readonly Occurrence[]): { what: string; sequel: string; remedy: string } {
+  const signals = occurrences.map(({ signal }) => signal);
+  const { kind, tool = "A call", signature = "" } = signals.at(-1) as Signal;
+  const command = commonest(signals.map((signal) => signal.command));
+  const fixes = signals.flatMap(({ fix }) => fix ?? []);
+  const fix = commonest(fixes);
+  const isSure = fixes.filter((each) => each === fix).length >= WORKED_FOR_SURE;
+  const verb = kind === "refusal" ? "was refused" : "failed";
+  if (command && fix && isSure && explains(command, fix, signature)) {
+    const [failed, worked] = contrast(command, fix);
+    return {
+      what: `\`${failed}\` ${verb}`,
+      sequel: ` \`${worked}\` then worked.`,
+      remedy: `Have the skill say to use \`${worked}\``,
+    };
+  }
+  const right = command ? "command" : tool === "Read" ? "path" : "call";
+  return {
+    what: `${command ? `\`${command}\`` : tool} ${verb}`,
+    sequel: fix ? " A changed command then worked." : "",
+    remedy:
+      kind === "refusal"
+        ? "Allow the call, or have the skill say not to make it"
+        : `Have the skill give the right ${right}`,
+  };
+}
+
 export const recurringError: Rule = runRule((skill) =>
   [...errorsByPattern(skill)]
     .sort(([, a], [, b]) => b.length - a.length)
     .flatMap(([pattern, occurrences]) => {
       const runs = occurrences.map(({ run }) => run);
       const sessions = new Set(runs.map(sessionOf)).size;
-      const isRepeated = runs.length >= FEWEST_RUNS || sessions > 1;
+      // Guessing one wrong path twice is common under any skill.
+      const isRepeated = runs.length >= FEWEST_RUNS || (sessions > 1 && occurrences[0]?.signal.command !== undefined);
       if (!isRepeated || runs.length < skill.runs.length * SMALLEST_SHARE || hasStopped(skill, runs)) return [];
-      const { kind, tool, signature } = (occurrences.at(-1) as Occurrence).signal;
-      const command = commonest(occurrences.map(({ signal }) => signal.command));
-      const worked = commonest(occurrences.map(({ signal }) => signal.fix));
-      const what = `${command ? `\`${command}\`` : tool} ${kind === "refusal" ? "was refused" : "failed"}`;
-      const then =
-        worked === undefined
-          ? ""
-          : worked === command
-            ? " It then worked with other arguments."
-            : ` \`${worked}\` then worked.`;
-      const remedy =
-        worked && worked !== command
-          ? `Have the skill say to use \`${worked}\``
-          : kind === "refusal"
-            ? "Allow the call, or have the skill say not to make it"
-            : `Have the skill give the right ${command ? "command" : "call"}`;
+      const { kind, signature = "" } = (occurrences.at(-1) as Occurrence).signal;
+      const { what, sequel, remedy } = advice(occurrences);
       return [
         {
           kind: "recurring-error",
           subject: pattern,
           severity: "warning" as const,
-          message: `${what} in ${runs.length} of ${plural(skill.runs.length, "run")} (${plural(sessions, "session")}): "${signature}".${then}`,
+          message: `${what} in ${runs.length} of ${plural(skill.runs.length, "run")} (${plural(sessions, "session")}): "${signature.replace(/\.$/, "")}".${sequel}`,
           fix: `${remedy}: ${commandFor("improve", skill)}.`,
           runs,
           recurrence: { kinds: [kind], pattern },

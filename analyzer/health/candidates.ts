@@ -3,6 +3,7 @@ import { DAY_MS, plural } from "../../data-schema/text/figures.ts";
 import type { Library, Run } from "../library/model.ts";
 import type { SkillHealth } from "./health.ts";
 import { frictionOf, judgedRuns } from "./measures.ts";
+import { SCORED_RUNS } from "./score.ts";
 
 export interface Candidate {
   readonly health: SkillHealth;
@@ -12,7 +13,9 @@ export interface Candidate {
 }
 
 const MOST_CANDIDATES = 5;
-const HALF_LIFE_MS = 60 * DAY_MS;
+/** People change their minds on about this share of the runs of a sound skill, and no fix removes that. */
+const UNAVOIDABLE_FAILURES = 0.1;
+const HALF_LIFE_MS = 90 * DAY_MS;
 /** In failed runs: an error that was worked around, and a fault in the files of a skill that is in use. */
 const ERROR_HARM = 0.1;
 const FAULT_HARM = 0.5;
@@ -22,20 +25,22 @@ export function bestCandidates(library: Library, healths: readonly SkillHealth[]
   const recency = ({ time }: Run): number => 0.5 ** ((latest - time) / HALF_LIFE_MS);
   return healths
     .map((health): Candidate => {
-      const { skill, failures, successes, friction, findings } = health;
-      const judged = judgedRuns(skill);
-      const failed = sumOf(judged, (run) => (run.outcome === "failure" ? recency(run) : 0));
+      const { skill, trend, friction, findings } = health;
+      // What came before a rise has been fixed already.
+      const judged = judgedRuns(skill)
+        .slice(trend?.direction === "up" ? trend.index : 0)
+        .slice(-SCORED_RUNS);
+      const failures = judged.filter(({ outcome }) => outcome === "failure").length;
+      const tally = frictionOf(judged);
+      const failed = sumOf(judged, (run) => (Number(run.outcome === "failure") - UNAVOIDABLE_FAILURES) * recency(run));
       const excess = sumOf(judged, (run) => {
         const { calls, errors } = frictionOf([run]);
         return (errors - calls * (friction.baseline ?? friction.rate ?? 0)) * recency(run);
       });
       const fault = findings.find(({ severity, runs }) => severity === "error" && runs === undefined);
       const parts: [number, string][] = [
-        [failed, `${failures} of ${plural(failures + successes, "run")} failed`],
-        [
-          excess >= 1 ? excess * ERROR_HARM : 0,
-          `${plural(friction.errors, "error")} in ${plural(friction.calls, "call")}`,
-        ],
+        [failed, `${failures} of ${plural(judged.length, "run")} failed`],
+        [excess >= 1 ? excess * ERROR_HARM : 0, `${plural(tally.errors, "error")} in ${plural(tally.calls, "call")}`],
         [fault && skill.runs.length > 0 ? FAULT_HARM : 0, fault?.kind ?? ""],
       ];
       const felt = parts.filter(([harm]) => harm > 0).sort(([a], [b]) => b - a);

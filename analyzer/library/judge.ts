@@ -2,14 +2,15 @@ import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
 import type { OutcomeRecord, Signal } from "../../data-schema/records/outcome.ts";
 import type { Outcome, Run } from "./model.ts";
 
-const FRICTION = new Set<Signal["kind"]>(["tool-error", "stale-edit", "refusal", "rejection"]);
+const FRICTION = new Set<Signal["kind"]>(["tool-error", "stale-edit", "refusal"]);
 
 const MOST_WRAPPERS = 20;
 
 export const isIntervention = ({ kind }: Signal): boolean => kind === "interrupt" || kind === "rejection";
 
 /** Failed checks are left out: finding faults is what tests and linters are run for. */
-export const isFriction = ({ kind }: Signal): boolean => FRICTION.has(kind);
+export const isFriction = ({ kind, recovered }: Signal): boolean =>
+  FRICTION.has(kind) || (kind === "rejection" && recovered === true);
 
 /** Review and test-first skills rightly end on a failing check, so that counts only against changed source. */
 const stillStands = (signal: Signal, work: OutcomeRecord): boolean =>

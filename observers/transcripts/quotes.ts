@@ -19,7 +19,7 @@ export interface Quotes {
 const LONGEST_QUOTE = 400;
 /** Enough beyond the cut that a secret which crosses it is still recognised. */
 const SEARCHED = 4000;
-const REASON = /the user said:\s*([\s\S]*?)(?:\n\nNote: The user's next message|$)/;
+const REASON = /[Tt]he user said:\s*([\s\S]*?)(?:\n\nNote: The user's next message|$)/;
 const HOST_CONTEXT = /<(system-reminder|ide_\w+)>[\s\S]*?<\/\1>/g;
 const COMMAND_TAGS = /<command-message>[^<]*<\/command-message>|<\/?command-(?:name|args)>/g;
 

@@ -10,7 +10,7 @@ import { findingItem } from "./findings.ts";
 import { rangeText, scoreSpan } from "./scores.ts";
 
 // Together these keep the default report to about one screen.
-const SKILLS_SHOWN = 8;
+const SKILLS_SHOWN = 7;
 const FINDINGS_SHOWN = 4;
 
 function skillsTable(skills: readonly SkillHealth[], now: number): Block {
@@ -98,12 +98,14 @@ export function overviewReport(workspace: Workspace, audit: Audit, showsAll = fa
     listed.length > 0 && skillsTable(listed, library.now),
     shownItems.length > 0 && { heading: "Findings" },
     shownItems.length > 0 && { items: shownItems },
-    candidates.length > 0 && { heading: "Most worth improving" },
     candidates.length > 0 && {
-      items: candidates.map(({ health, why }, index) => ({
-        marker: `${index + 1}.`,
-        text: [health.skill.label, toned("faint", ` · ${why}`)],
-      })),
+      text: [
+        toned("strong", "Most worth improving:"),
+        ...candidates.flatMap(({ health, why }, index) => [
+          `${index > 0 ? "," : ""} ${health.skill.label} `,
+          toned("faint", `(${why})`),
+        ]),
+      ],
     },
     skills.length > 0 && {
       text: toned(

@@ -38,7 +38,7 @@ function measures(health: SkillHealth, workspace: Workspace): Item[] {
   const usual = friction.baseline === null ? "" : `; your usual is ${percent(friction.baseline)}`;
   const lines: Record<string, string | false | null> = {
     File: whereItIs(skill),
-    Runs: `${skill.runs.length} in ${periodText(workspace) ?? "no history"}${lastUsed === null ? "" : `, last ${ago(lastUsed, workspace.library.now)}`}`,
+    Runs: `${skill.runs.length}${lastUsed === null ? "" : `, last ${ago(lastUsed, workspace.library.now)}`} (history: ${periodText(workspace) ?? "none"})`,
     Success:
       success &&
       `${percent(success.rate)} (${rangeText(success)}): ${successes} succeeded, ${failures} failed${unknown > 0 ? `, ${unknown} unknown` : ""}`,

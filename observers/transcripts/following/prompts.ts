@@ -2,11 +2,14 @@ import { skillNameIn } from "../../../data-schema/skill-name.ts";
 import { fields, type Row, text } from "../reading/row.ts";
 import { commandNameIn, describeLoad, followHostText, linkFork, startRun, takeOver } from "./loads.ts";
 import { describeError } from "./signature.ts";
-import { entry, type Step } from "./state.ts";
+import { entry, type Step, type Work } from "./state.ts";
 import { addSignal, closeWork, currentWork, resume, touch } from "./work.ts";
 
 /** After this long, a prompt is taken as new work rather than as the answer to the run's question. */
 const ANSWER_WITHIN_MS = 60 * 60 * 1000;
+
+/** Once this many calls have followed its first answer, a run has moved on, and its questions are not the skill's. */
+const CALLS_IN_DIALOGUE = 30;
 
 export const INTERRUPT = "[Request interrupted by user";
 const LOCAL_OUTPUT = /^<local-command-std(?:out|err)>/;
@@ -39,14 +42,18 @@ function startTurn(step: Step): void {
   thread.awaitsBody = thread.maybeLoad = thread.declined = undefined;
 }
 
+const awaitsAnswer = ({ hasAsked, lastTime, calls, callsAtFirstAnswer = calls }: Work, time: number): boolean =>
+  hasAsked === true && time - lastTime <= ANSWER_WITHIN_MS && calls - callsAtFirstAnswer < CALLS_IN_DIALOGUE;
+
 function followPrompt(step: Step, prompt: string): void {
   const { session, thread, time } = step;
   const work = currentWork(session, thread);
   const id = text(step.row.uuid);
   // A typed forked skill leaves only its bare name here; so does a typo, or a prompt that starts with a path.
   const typedName = /^\/[\w:.-]+(?:\s|$)/.test(prompt) ? skillNameIn(prompt) : undefined;
-  if (work?.hasAsked && !typedName && time - work.lastTime <= ANSWER_WITHIN_MS) {
+  if (work && !typedName && awaitsAnswer(work, time)) {
     resume(work, time);
+    work.callsAtFirstAnswer ??= work.calls;
     work.isIdle = true;
     thread.declined = undefined;
     return;
@@ -60,7 +67,7 @@ function followPrompt(step: Step, prompt: string): void {
 function followCommand(step: Step, prompt: string): void {
   const { row, session, thread } = step;
   const [skill, id] = [commandNameIn(prompt), text(row.uuid)];
-  if (!skill || !id) return;
+  if (!skill || !id || thread.isEmbedded) return;
   // Some hosts announce a skill that the model called in the same words as a typed one.
   if (entry(session.works, thread.awaitsBody)?.load?.trigger === "model" && !prompt.includes("<command-name>/")) return;
   const load = describeLoad(step, id, skill, "typed");

@@ -4,6 +4,7 @@ import { skillNameIn } from "../../../data-schema/skill-name.ts";
 import { blocksOf, count, type Fields, fields, text, textOf } from "../reading/row.ts";
 import { describeLoad, noteIfCopied, startRun } from "./loads.ts";
 import { endsOnQuestion } from "./question.ts";
+import { recoverByAsking } from "./recovery.ts";
 import { entry, type Step, type Work } from "./state.ts";
 import { isDelegation, writesSource } from "./tools.ts";
 import { addSignal, addTokens, currentWork, isoTime, noTokens, touch } from "./work.ts";
@@ -56,6 +57,7 @@ export function followReply(step: Step): void {
   work.ending = isLastText ? "finished" : "open";
   work.isIdle = isLastText && message.stop_reason === "end_turn";
   work.hasAsked = isLastText && endsOnQuestion(textOf(blocks));
+  if (work.hasAsked) recoverByAsking(work);
 }
 
 function learnFromFirstReply({ row }: Step, { load }: Work): void {

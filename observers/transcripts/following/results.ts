@@ -16,7 +16,7 @@ import {
   threadKey,
   type Work,
 } from "./state.ts";
-import { isDelegation, isDialogue, isShell, pathIn, purposeOfTool } from "./tools.ts";
+import { collectsResult, isDelegation, isDialogue, isShell, pathIn, purposeOfTool } from "./tools.ts";
 import { didNotStart, readsLikeFailedCheck, type Trouble, troubleIn } from "./trouble.ts";
 import { addSignal, currentWork, resume, touch } from "./work.ts";
 
@@ -39,6 +39,8 @@ export function followSuccess(following: Following, thread: Thread, file: string
   work.evidence++;
   if (call.writesSource) work.changedSource = true;
   if (thread.message) thread.message.hasSuccess = true;
+  // Older hosts send no notification for a background agent whose result was fetched.
+  if (collectsResult(call.tool)) work.awaited.shift();
   if (!isShell(call.tool)) recover(work, purposeOfTool(call.tool));
   else if (work.standing.length > 0 || work.unfixed.length > 0) {
     const at = { file, offset: call.offset };
@@ -67,7 +69,10 @@ export function followResult(step: Step, block: Fields): void {
   } else if (thread.agent === undefined) {
     const trouble = troubleIn(row, output);
     session.calls++;
-    if (trouble === "refusal" || (trouble === "error" && !readsLikeFailedCheck(output))) session.errors++;
+    // As near as the result alone can come to what counts as friction in a run.
+    const isRedirected = trouble === "rejection" && /user said:/i.test(output);
+    if (trouble === "refusal" || isRedirected || (trouble === "error" && !readsLikeFailedCheck(output)))
+      session.errors++;
   }
 }
 

@@ -43,16 +43,24 @@ export const isPlainNo = (commands: readonly SimpleCommand[], output: string): b
 };
 
 /** The command in `commands` that is `failed` tried another way, if there is one. */
-export function retryOf(failed: SimpleCommand, commands: readonly SimpleCommand[]): SimpleCommand | undefined {
+export function retryOf(
+  failed: SimpleCommand,
+  commands: readonly SimpleCommand[],
+  isWrongSubcommand: boolean,
+): SimpleCommand | undefined {
   const before = [failed.program, ...failed.args];
   const wasLooking = purposeOfCommand(failed) === "look";
   return commands.find((command) => {
     if (command.program !== failed.program && !wasLooking && purposeOfCommand(command) === "look") return false;
     if (actionOf(command) === actionOf(failed)) return true;
+    // `git pull` after a failed `git push` is a step towards it, not another way to do it.
+    if (command.program === failed.program) return isWrongSubcommand;
     const after = new Set([command.program, ...command.args]);
     const kept = before.filter((word) => after.has(word)).length;
-    const isOtherSubcommand = command.program === failed.program && kept === 1;
-    const isRenamed = command.program.startsWith(failed.program) || failed.program.startsWith(command.program);
-    return !isOtherSubcommand && (kept * 2 >= before.length || (isRenamed && command.program !== failed.program));
+    return (
+      kept * 2 >= before.length ||
+      command.program.startsWith(failed.program) ||
+      failed.program.startsWith(command.program)
+    );
   });
 }

@@ -9,15 +9,15 @@ const COMMON_WORDS = new Set(
   daemon defined denied dependency deprecated did directory disabled do does doesn't down eacces eaddrinuse econnrefused edit
   eexist eisdir empty enoent environment eof eperm err error errors exceeded exceeds exception exec executable execute
   execution exist exists exit expected expired fail failed failure fatal field file files find first flag for forbidden format
-  found from function git has have hook host http identical illegal import importerror in index input install installed
+  found from function git has have hook host http identical ignored illegal import importerror in index input install installed
   invalid is issue it json key keyerror large limit line lint list load local lock logged login make many match matches maximum
   merge method missing modified module modulenotfounderror more must name named network no non not nothing object of on only
-  open operation option or origin out package panic parameter parse path pathspec pattern permission permitted please port
+  open operation option or origin out offset package panic parameter parse path paths pathspec pattern permission permitted please port
   process project property provided pull push rate read recognized ref refs refused rejected remote replace repo repository
-  request required requires resolve resource response revision rule rules run running script server set shell should since
+  request requests required requires resolve resource response revision rule rules run running script server set shell should since
   size skill some status string such supported switch syntax syntaxerror target task test tests than that the this timed
   timeout to token tokens too tool type typeerror unable unauthorized unavailable undefined unexpected unknown unrecognized
-  unsupported up upstream usage use used user valid validation value valueerror variable version was were while with without
+  unsupported up upstream usage use used user valid validation pre-commit value valueerror variable version was were while with without
   working would write yet you your`.split(/\s+/),
 );
 

@@ -38,6 +38,7 @@ export interface Work {
   /** The model has ended its turn, perhaps on a question. */
   isIdle?: boolean;
   hasAsked?: boolean;
+  callsAtFirstAnswer?: number;
   followUp?: Pointer;
 }
 

@@ -24,6 +24,7 @@ const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc|log)$/i;
 
 export const isShell = (tool: string): boolean => SHELLS.has(tool);
 export const isDelegation = (tool: string): boolean => tool === "Agent" || tool === "Task";
+export const collectsResult = (tool: string): boolean => tool === "TaskOutput" || tool === "AgentOutputTool";
 /** Saying no to one of these is an answer, not an intervention. */
 export const isDialogue = (tool: string): boolean => DIALOGUE.has(tool);
 

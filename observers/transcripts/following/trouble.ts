@@ -5,7 +5,8 @@ import { INTERRUPT } from "./prompts.ts";
 export type Trouble = "cancelled" | "interrupt" | "rejection" | "refusal" | "error";
 
 const CANCELLED = /^(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel tool call)/;
-const PERSON_SAID_NO = /^(?:Error: )?The user doesn't want to (?:proceed|take this action)/;
+const PERSON_SAID_NO =
+  /^(?:Error: )?The user doesn't want to (?:proceed|take this action)|^Permission for this tool use was denied.*The user said:/;
 const NOBODY_SAID_NO =
   /^(?:<tool_use_error>)?(?:Permission (?:to|for) .* denied|Claude requested permissions|This (?:Bash )?command .*requires? approval|PreToolUse:\S+ hook |Hook PreToolUse|Skill execution blocked)/;
 
@@ -17,7 +18,7 @@ export function troubleIn(row: Row, output: string): Trouble {
   // An unattended session also says "user-rejected", so the kind of denial alone does not show a person.
   const decision: Fields = fields(row.permissionDecision);
   const isByMachine = decision.source === "config" || decision.source === "hook";
-  if (row.toolDenialByPerson || (PERSON_SAID_NO.test(output.slice(0, 100)) && !isByMachine)) return "rejection";
+  if (row.toolDenialByPerson || (PERSON_SAID_NO.test(output.slice(0, 400)) && !isByMachine)) return "rejection";
   return row.toolDenialKind || NOBODY_SAID_NO.test(output.slice(0, 2000)) ? "refusal" : "error";
 }
 

@@ -71,6 +71,29 @@ describe("a run's outcome", () => {
       "success",
     ],
     ["an interrupt after a sign-off", (s) => s.say("Anything else?").prompt("next").bash("ls").interrupt(), "success"],
+    [
+      "a look that found nothing, and a question",
+      (s) => s.bash("gh pr view", "no pull requests").say("Open one?"),
+      "success",
+    ],
+    [
+      "an interrupt when the dialogue had turned into other work",
+      (s) => {
+        s.say("Fix these?").prompt("yes");
+        for (let call = 0; call < 40; call++) s.edit("a.ts");
+        s.say("Commit?").prompt("now something else").bash("ls").interrupt();
+      },
+      "success",
+    ],
+    [
+      "fetching a background agent's result",
+      (s) =>
+        s
+          .call("Task", {}, { row: { toolUseResult: { isAsync: true } } })
+          .call("TaskOutput", {})
+          .say(),
+      "success",
+    ],
     ["still going", (s) => s.bash("ls"), "unknown"],
     ["being cut off", (s) => s.bash("ls").prompt("hello again").say(), "unknown"],
     ["an old host's last text", (s) => s.reply({ type: "text", text: "Done." }, null), "success"],
