@@ -1,5 +1,6 @@
 import { buildLibrary, type Records } from "../../analyzer/library/build.ts";
 import type { Library } from "../../analyzer/library/model.ts";
+import { unfinishedChanges } from "../../data-schema/journal.ts";
 import { AMENDMENTS } from "../../data-schema/ledger/amendments.ts";
 import { type Ledger, openLedger } from "../../data-schema/ledger/ledger.ts";
 import { EVENTS, FEEDBACK, LISTINGS, OUTCOMES, SESSIONS, USAGE, VERSIONS } from "../../data-schema/ledger/streams.ts";
@@ -70,6 +71,9 @@ export async function refreshWorkspace({
   ledger,
   cwd,
 }: Pick<Workspace, "options" | "places" | "ledger" | "cwd">): Promise<Workspace> {
+  if (!options.readOnly && unfinishedChanges(places).length > 0) {
+    await (await import("../../analyzer/amendments/apply.ts")).reconcileAmendments(places, ledger);
+  }
   const now = Date.now();
   const period = await periodOf(options, now);
   const progress = options.quiet ? undefined : progressLine("Reading transcripts");

@@ -20,6 +20,7 @@ export const amendmentSchema = z.object({
   action: z.enum(["amend", "rollback"]),
   /** Absent for a new skill. */
   from: z.optional(z.string()),
+  /** Where a rollback removes a skill that we created, this is the version without files. */
   to: z.string(),
   reason: z.string(),
   findings: z.array(answeredFindingSchema),

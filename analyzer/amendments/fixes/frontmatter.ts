@@ -1,0 +1,54 @@
+import { parseFrontmatter } from "../../../data-schema/frontmatter.ts";
+
+const FENCE = /^\s*-{3,}\s*$/;
+const FIELD = /^[\w-]+:(?:\s|$)/;
+const HEADING = /^#{1,6} /;
+const UNINDENTED_TEXT = /^[^\s#-]/;
+/** These hold prose. Quoting a broken list or map, such as `hooks`, would only hide the fault. */
+const PROSE_FIELDS = new Set(["description", "when_to_use", "argument-hint"]);
+
+const isSound = (lines: readonly string[]): boolean =>
+  !parseFrontmatter(["---", ...lines, "---", ""].join("\n")).problem;
+
+/** The lines after the opening fence, parted where the author meant the frontmatter to end. */
+function partAtEnd(lines: readonly string[]): { yaml: string[]; body: string[] } {
+  const fence = lines.findIndex((line) => /^-{3,}\s*$/.test(line));
+  const leadsToField = (index: number): boolean =>
+    FIELD.test(lines.slice(index).find((line) => line.trim() !== "" && !line.startsWith("#")) ?? "");
+  // A fence that comes after a heading and its text is a rule in the body.
+  const prose = lines.findIndex(
+    (line, index) =>
+      (HEADING.test(line) && !leadsToField(index)) || (fence < 0 && UNINDENTED_TEXT.test(line) && !FIELD.test(line)),
+  );
+  if (fence >= 0 && (prose < 0 || prose > fence)) return { yaml: lines.slice(0, fence), body: lines.slice(fence + 1) };
+  const end = lines.slice(0, prose < 0 ? undefined : prose).findLastIndex((line) => line.trim() !== "") + 1;
+  return { yaml: lines.slice(0, end), body: lines.slice(end) };
+}
+
+/** A field with the lines that continue it. One that YAML cannot read gets its value in quotes. */
+function repairField(written: readonly string[]): readonly string[] {
+  const lines = written.map((line) => line.replace(/-{3,}/g, "—"));
+  const [, key, value = ""] = /^([\w-]+):([\s\S]*)$/.exec(lines.join("\n").trim()) ?? [];
+  if (!key || isSound(lines) || (value.includes("\n") && !PROSE_FIELDS.has(key))) return lines;
+  const text = value
+    .replace(/^ *[|>][+-]?\n/, "")
+    .trim()
+    .replace(/\s*\n\s*/g, " ")
+    .replace(/^(["'])(.*)\1$/, "$2");
+  return [`${key}: ${JSON.stringify(text)}`];
+}
+
+/** The text with frontmatter that Claude Code keeps, or undefined if it takes a person to say what was meant. */
+export function repairFrontmatter(text: string): string | undefined {
+  const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);
+  const opening = lines.findIndex((line) => FENCE.test(line));
+  const { yaml, body } = partAtEnd(lines.slice(opening + 1));
+  const fields: string[][] = [];
+  for (const line of yaml) {
+    if (fields.length === 0 || FIELD.test(line) || line.startsWith("#")) fields.push([]);
+    fields.at(-1)?.push(line);
+  }
+  const comment = lines.slice(0, opening).filter((line) => line.trim() !== "");
+  const repaired = ["---", ...fields.flatMap(repairField), "---", ...comment, ...body].join("\n");
+  return opening < 0 || parseFrontmatter(repaired).problem ? undefined : repaired;
+}

@@ -1,0 +1,80 @@
+import { groupBy } from "../../../data-schema/group.ts";
+import type { Signal } from "../../../data-schema/records/outcome.ts";
+import type { Occurrence } from "../../findings/recurring-error.ts";
+import { sessionOf } from "../../library/judge.ts";
+
+/** In commands that start with `action`: `flag`, or without one the action itself, is to become `replacement`. */
+export interface Substitution {
+  readonly action: string;
+  readonly flag?: string;
+  readonly replacement: string;
+  /** The sessions in which that is what worked. */
+  readonly sessions: number;
+}
+
+const FEWEST_SESSIONS = 2;
+const NOT_INSTALLED = /command not found|: not found|not recognized as/i;
+const NOT_UNDERSTOOD =
+  /unknown|unrecognized|not recognized|unexpected|unsupported|illegal|deprecated|not defined|missing script|not a \S+ command|(?:invalid|bad|no such) (?:option|flag|switch|choice|command)/i;
+
+/** The words of a command's shape: those that say what it does, and its flags. */
+function partsOf(shape: string): { action: string[]; flags: string[] } {
+  const words = shape.split(" ");
+  const isFlag = (word: string, index: number): boolean =>
+    word.startsWith("-") && !(word === "-m" && index === 1 && shape.startsWith("python"));
+  return { action: words.filter((word, index) => !isFlag(word, index)), flags: words.filter(isFlag) };
+}
+
+/** A command that worked next is a replacement only if the error blames the word that differs. */
+function lessonOf({ command = "", fix = "", signature = "" }: Signal): Omit<Substitution, "sessions"> | undefined {
+  const [failed, worked] = [partsOf(command), partsOf(fix)];
+  const [action, replacement] = [failed.action.join(" "), worked.action.join(" ")];
+  const dropped = failed.flags.filter((flag) => !worked.flags.includes(flag));
+  const added = worked.flags.filter((flag) => !failed.flags.includes(flag));
+  if (!action || !replacement || `${action}${replacement}`.includes("…")) return undefined;
+  if (action === replacement) {
+    const [flag, other] = [dropped[0], added[0]];
+    const isOneForOne = flag && other && dropped.length + added.length === 2;
+    return isOneForOne && NOT_UNDERSTOOD.test(signature) ? { action, flag, replacement: other } : undefined;
+  }
+  if (dropped.length + added.length > 0) return undefined;
+
+  const [program = "", ...rest] = failed.action;
+  if (worked.action[0] === program) return NOT_UNDERSTOOD.test(signature) ? { action, replacement } : undefined;
+  const tail = rest.map((word) => ` ${word}`).join("");
+  if (NOT_INSTALLED.test(signature) && replacement.endsWith(tail)) {
+    // A program that is not there fails whatever it is asked to do.
+    const runner = replacement.slice(0, replacement.length - tail.length);
+    const isPlain = runner.split(" ").length <= 2 || runner.split(" ").at(-1)?.startsWith(program);
+    return isPlain ? { action: program, replacement: runner } : undefined;
+  }
+  const isSameJob = replacement.endsWith(tail || ` ${program}`) || replacement.startsWith(program);
+  return isSameJob ? { action, replacement } : undefined;
+}
+
+/**
+ * What to write in place of a command that keeps failing. It is made from the shapes in the ledger, which hold no
+ * values. `commandAt` gives a call as it was typed, which tells whether the program was called by a path.
+ */
+export function substitutionFor(
+  occurrences: readonly Occurrence[],
+  commandAt: (at: Signal["fixAt"]) => string | undefined,
+): Substitution | undefined {
+  const lessons = occurrences.flatMap(({ run, signal }) => {
+    const lesson = signal.kind === "tool-error" ? lessonOf(signal) : undefined;
+    return lesson ? [{ lesson, session: sessionOf(run), at: signal.fixAt }] : [];
+  });
+  const [best] = [...groupBy(lessons, ({ lesson }) => JSON.stringify(lesson)).values()]
+    .map((same) => ({ last: same.at(-1), sessions: new Set(same.map(({ session }) => session)).size }))
+    .sort((a, b) => b.sessions - a.sessions);
+  if (!best?.last || best.sessions < FEWEST_SESSIONS) return undefined;
+
+  const { lesson, at } = best.last;
+  const substitution = { ...lesson, sessions: best.sessions };
+  const program = lesson.replacement.split(" ")[0];
+  const typed = commandAt(at)?.split(/[\s;&|()]+/) ?? [];
+  const byPath = typed.find((word) => word.endsWith(`/${program}`));
+  if (lesson.flag || !byPath || typed.includes(program ?? "")) return substitution;
+  // Any longer path is a value, and is not ours to copy.
+  return byPath === `./${program}` ? { ...substitution, replacement: `./${lesson.replacement}` } : undefined;
+}

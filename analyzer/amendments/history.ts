@@ -1,0 +1,78 @@
+import { groupBy } from "../../data-schema/group.ts";
+import type { Finding } from "../findings/finding.ts";
+import type { Skill } from "../library/model.ts";
+import { isObserved } from "../library/versions.ts";
+import { erasOf } from "../verdicts/eras.ts";
+import { evaluateChanges } from "../verdicts/evaluate.ts";
+import type { Verdict } from "../verdicts/verdict.ts";
+import { NO_SKILL, type Step, timelineOf, wasRolledBack } from "./timeline.ts";
+
+/** One line of a skill's history. Plain data. */
+export interface HistoryEntry {
+  /** Null for a version that was only seen in transcripts, which cannot be restored. */
+  readonly number: number | null;
+  /** Null where the skill was removed. */
+  readonly version: string | null;
+  readonly ts: string;
+  readonly source: "first-seen" | "edit" | "plugin-update" | "import" | "observed" | "amendment" | "rollback";
+  readonly reason: string | null;
+  readonly amendment: string | null;
+  readonly current: boolean;
+  readonly rolledBack: boolean;
+  /** Of the version as a whole, in all the periods that it was in force. */
+  readonly runs: number;
+  readonly successes: number;
+  readonly failures: number;
+  /** On the change to this version. */
+  readonly verdict: Verdict | null;
+}
+
+function sourceOf({ scope }: Skill, { amendment, imported }: Step, index: number): HistoryEntry["source"] {
+  if (amendment) return amendment.action === "amend" ? "amendment" : "rollback";
+  if (imported) return "import";
+  if (index === 0) return "first-seen";
+  return scope === "plugin" ? "plugin-update" : "edit";
+}
+
+/** Every version that the skill has had, oldest first. `findings` are the current ones. */
+export function historyOf(skill: Skill, findings: readonly Finding[]): HistoryEntry[] {
+  const steps = timelineOf(skill);
+  const evaluations = evaluateChanges(skill, findings);
+  const runsByVersion = groupBy(skill.runs, ({ version }) => version);
+
+  function recordOf(version: string, time: number, amendment: string | null) {
+    const outcomes = (runsByVersion.get(version) ?? []).map(({ outcome }) => outcome);
+    const distance = ({ ts }: { readonly ts: string }): number => Math.abs(Date.parse(ts) - time);
+    const [evaluation] = evaluations
+      .filter((each) => each.after.version === version && each.amendment === amendment)
+      .sort((a, b) => distance(a) - distance(b));
+    return {
+      ts: new Date(time).toISOString(),
+      amendment,
+      runs: outcomes.length,
+      successes: outcomes.filter((outcome) => outcome === "success").length,
+      failures: outcomes.filter((outcome) => outcome === "failure").length,
+      verdict: evaluation?.verdict ?? null,
+    };
+  }
+
+  const stored = steps.flatMap((step, index): HistoryEntry[] => {
+    const { version, number, time, amendment, label } = step;
+    if (version === NO_SKILL && !amendment) return [];
+    const entry: HistoryEntry = {
+      number,
+      version: version === NO_SKILL ? null : version,
+      source: sourceOf(skill, step, index),
+      reason: amendment?.reason ?? label ?? null,
+      current: index === steps.length - 1 && (skill.installed !== undefined || version === NO_SKILL),
+      rolledBack: amendment !== undefined && wasRolledBack(steps, amendment),
+      ...recordOf(version, time, amendment?.id ?? null),
+    };
+    return [index === 0 ? { ...entry, verdict: null } : entry];
+  });
+  const unstored = { number: null, source: "observed", reason: null, current: false, rolledBack: false } as const;
+  const observed = erasOf(skill)
+    .filter(({ version }) => isObserved(version))
+    .map(({ version, time }): HistoryEntry => ({ ...unstored, version, ...recordOf(version, time, null) }));
+  return [...stored, ...observed].sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+}

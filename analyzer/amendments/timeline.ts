@@ -1,0 +1,103 @@
+import { Refusal } from "../../data-schema/errors.ts";
+import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
+import { oneLine, shellWord } from "../../data-schema/text/printable.ts";
+import { hashVersion } from "../../data-schema/version-store.ts";
+import type { Skill } from "../library/model.ts";
+import { isObserved } from "../library/versions.ts";
+
+/** The version without files: a skill before we created it, and after that was undone. */
+export const NO_SKILL = hashVersion([]);
+
+/** A skill taking on a version that is in the store. */
+export interface Step {
+  readonly version: string;
+  /** Versions count from 1 in order of first appearance, and keep their number when they return. 0 is `NO_SKILL`. */
+  readonly number: number;
+  readonly time: number;
+  /** Present if skillops made the change. */
+  readonly amendment: AmendmentRecord | undefined;
+  /** True for another tool's backup. */
+  readonly imported: boolean;
+  readonly label: string | undefined;
+  /** The ids of the amendments that this version holds, oldest first. */
+  readonly inForce: readonly string[];
+}
+
+type Sighting = Pick<Step, "version" | "time"> & Partial<Pick<Step, "amendment" | "imported" | "label">>;
+
+/** The skill's stored versions, oldest first, as they followed each other on disk. */
+export function timelineOf({ versions, amendments }: Pick<Skill, "versions" | "amendments">): Step[] {
+  const sightings: Sighting[] = [
+    ...amendments.map((amendment) => ({ version: amendment.to, time: Date.parse(amendment.ts), amendment })),
+    ...versions
+      .filter(({ origin }) => origin !== "staged")
+      .map(({ version, ts, origin, label }) => ({
+        version,
+        time: Date.parse(ts),
+        imported: origin === "import",
+        label,
+      })),
+  ].sort((a, b) => a.time - b.time);
+
+  const steps: Step[] = [];
+  const numbers = new Map([[NO_SKILL, 0]]);
+  const lastInForce = new Map<string, readonly string[]>([[NO_SKILL, []]]);
+  function enter({ version, time, amendment, imported = false, label }: Sighting): void {
+    const inherited = steps.at(-1)?.inForce ?? [];
+    const inForce =
+      amendment?.action === "amend" ? [...inherited, amendment.id] : (lastInForce.get(version) ?? inherited);
+    const number = numbers.get(version) ?? numbers.size;
+    numbers.set(version, number);
+    lastInForce.set(version, inForce);
+    steps.push({ version, number, time, amendment, imported, label, inForce });
+  }
+  for (const sighting of sightings) {
+    const { version, time, amendment } = sighting;
+    const last = steps.at(-1);
+    // The new version can be found on disk a moment before its amendment is recorded.
+    if (amendment && last?.version === version && !last.amendment) steps.pop();
+    const from = amendment && (amendment.from ?? NO_SKILL);
+    if (from && steps.at(-1)?.version !== from) enter({ version: from, time });
+    if (steps.at(-1)?.version !== version) enter(sighting);
+  }
+  return steps;
+}
+
+/** Whether the skill has since gone back to a version from before this amendment, and has not returned. */
+export const wasRolledBack = (steps: readonly Step[], { id, action }: AmendmentRecord): boolean =>
+  action === "amend" && !steps.at(-1)?.inForce.includes(id);
+
+/** `v3 (1a2b3c4d5e6f)` */
+export function versionName(steps: readonly Step[], version: string): string {
+  if (version === NO_SKILL) return "no skill";
+  const step = steps.find((each) => each.version === version);
+  return step ? `v${step.number} (${version})` : version;
+}
+
+const NEVER_STORED = "was only seen in transcripts, and text from a conversation is never stored";
+const seeHistory = ({ label }: Skill): string => `\`skillops history ${shellWord(label)}\` lists its versions.`;
+
+/** The stored version that came before `current`. */
+export function stepBefore(skill: Skill, steps: readonly Step[], current: string): Step {
+  const step = steps.findLast(({ version }) => version !== current);
+  if (step) return step;
+  const observed = skill.runs.findLast(({ version }) => version !== null && isObserved(version))?.version;
+  const why = observed ? `: ${observed} ${NEVER_STORED}` : "";
+  throw new Refusal(`No earlier version of ${skill.label} is stored${why}.`, seeHistory(skill));
+}
+
+/** The version that a person means by its number, or by four or more digits of its hash. */
+export function stepNamed(skill: Skill, steps: readonly Step[], given: string): Step {
+  const wanted = given.trim().toLowerCase();
+  if (isObserved(wanted)) {
+    throw new Refusal(`${oneLine(given, 40)} ${NEVER_STORED}, so it cannot be shown or restored.`, seeHistory(skill));
+  }
+  const number = /^(?:v\d+|\d{1,3})$/.test(wanted) ? Number(wanted.replace("v", "")) : undefined;
+  const matches = steps.filter((step) =>
+    number === undefined ? wanted.length >= 4 && step.version.startsWith(wanted) : step.number === number,
+  );
+  const step = matches.at(-1);
+  if (step && matches.every(({ version }) => version === step.version)) return step;
+  const count = step ? "more than one version that starts with" : "no version";
+  throw new Refusal(`${skill.label} has ${count} "${oneLine(given, 40)}".`, seeHistory(skill));
+}
