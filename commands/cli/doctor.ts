@@ -10,7 +10,12 @@ import { type Item, toned } from "./output/document.ts";
 import { print, printJson } from "./output/print.ts";
 import { openWorkspace, type Workspace } from "./workspace.ts";
 
-const MARKERS = { ok: toned("good", "✓"), warning: toned("warn", "!"), error: toned("bad", "✗") };
+const MARKERS = {
+  ok: toned("good", "✓"),
+  unknown: toned("faint", "?"),
+  warning: toned("warn", "!"),
+  error: toned("bad", "✗"),
+};
 
 interface Checked extends CheckResult {
   readonly name: string;
@@ -39,14 +44,24 @@ async function attempt(check: Check, setup: Setup): Promise<CheckResult> {
   }
 }
 
+function statusOf({ problems, isUnknown }: CheckResult): Checked["status"] {
+  if (problems.length === 0) return isUnknown ? "unknown" : "ok";
+  return problems.some(({ severity }) => severity === "error") ? "error" : "warning";
+}
+
 async function runChecks(setup: Setup): Promise<Checked[]> {
   const checked: Checked[] = [];
   const reported = new Set<string>();
   for (const [name, check] of Object.entries(CHECKS)) {
-    const { found, problems } = await attempt(check, setup);
-    const status = problems.some(({ severity }) => severity === "error") ? "error" : problems[0] ? "warning" : "ok";
+    const result = await attempt(check, setup);
+    const { found, problems } = result;
     // One cause, such as a ledger that cannot be read, can stop several checks.
-    checked.push({ name, status, found, problems: problems.filter(({ message }) => !reported.has(message)) });
+    checked.push({
+      name,
+      status: statusOf(result),
+      found,
+      problems: problems.filter(({ message }) => !reported.has(message)),
+    });
     for (const { message } of problems) reported.add(message);
   }
   return checked;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
+import { parseISO } from "date-fns/parseISO";
 import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
-import { timestamp } from "../../data-schema/records/common.ts";
 
 export interface Log<T> {
   readonly entries: readonly T[];
@@ -9,10 +9,13 @@ export interface Log<T> {
   readonly skipped: number;
 }
 
-/** A time in the spelling that the ledger uses. */
+/** An ISO time, in the spelling that the ledger uses. Without a zone it could be any of 24, so it is not accepted. */
 export const instant = z.pipe(
-  timestamp,
-  z.transform((ts) => new Date(ts).toISOString()),
+  z.string().check(
+    z.regex(/:\d\d(?:\.\d+)?(?:Z|[+-][\d:]+)$/),
+    z.refine((ts) => !Number.isNaN(parseISO(ts).getTime())),
+  ),
+  z.transform((ts) => parseISO(ts).toISOString()),
 );
 
 /** Its records are flat objects, so one starts at each `{"name":` and ends at a `}` that ends a line. */
@@ -27,7 +30,8 @@ export function readLog<T>(file: string, schema: z.ZodMiniType<T>): Log<T> {
   const pieces = new TextDecoder()
     .decode(fs.readFileSync(file))
     .split(BETWEEN_RECORDS)
-    .map((piece) => piece.trim())
+    // Brackets and commas are what is left of a log that was saved as one array.
+    .map((piece) => piece.trim().replace(/^\[|[,\]]$/g, ""))
     .filter(Boolean);
   // A record that was cut short would parse too, with half a name.
   const entries = pieces.flatMap((piece) => (piece.endsWith("}") ? (schema.safeParse(parse(piece)).data ?? []) : []));

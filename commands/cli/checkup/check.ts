@@ -13,6 +13,8 @@ export interface Problem {
 export interface CheckResult {
   /** What was found, in a few words. */
   readonly found: string;
+  /** There was nothing to judge by, which is not the same as sound. */
+  readonly isUnknown?: boolean;
   readonly problems: readonly Problem[];
 }
 

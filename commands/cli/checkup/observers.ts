@@ -59,7 +59,7 @@ export const checkCoverage: Check = async (setup) => {
     observable.length > 0
       ? `hooks saw ${seen} of ${plural(observable.length, "run")} since the install`
       : "no evidence yet";
-  return { found, problems };
+  return { found, isUnknown: observable.length === 0, problems };
 };
 
 export const checkObserverErrors: Check = ({ places, now }) => {

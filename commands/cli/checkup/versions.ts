@@ -25,7 +25,7 @@ export const checkNode: Check = () => {
 export const checkHost: Check = async ({ workspace }) => {
   const onPath = versionOnPath("claude");
   const version = onPath ?? (await workspace()).library.runs.findLast(({ load }) => load.host)?.load.host;
-  if (!version) return { found: "version unknown: `claude` is not on the PATH", problems: [] };
+  if (!version) return { found: "version unknown: `claude` is not on the PATH", isUnknown: true, problems: [] };
   const tooOld = error(
     `Claude Code ${version} does not load the install; ${OLDEST_HOST} and later do.`,
     "`claude update`",

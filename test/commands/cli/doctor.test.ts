@@ -83,7 +83,7 @@ test.each([
 test("the hooks are not blamed for a launch that the host refuses before any hook", () => {
   const box = healthy();
   runNow(box, (session) => session.prompt("go").skill("nope", { error: "Unknown skill: nope" }).say());
-  expect(doctor(box).problems).toEqual([]);
+  expect(doctor(box).checks).toContainEqual({ name: "Coverage", status: "unknown", found: "no evidence yet" });
 });
 
 test("loads that only the hooks see are reported", async () => {

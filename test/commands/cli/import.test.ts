@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { readLastAudit } from "../../../data-schema/summary.ts";
 import { loadVersion } from "../../../data-schema/version-store.ts";
 import { history } from "../../support/history.ts";
+import { ledgerLines } from "../../support/ledger-lines.ts";
 import { readFiles, skillMd } from "../../support/sandbox.ts";
 
 const USAGE = ".claude/debug/skill-usage.jsonl";
@@ -32,6 +33,8 @@ test.each([
   ["a BOM, CRLF and blank lines", `\ufeff\r\n${pretty(used("01-05T10:00:00")).replaceAll("\n", "\r\n")}\r\n`, 0],
   ["a stray backslash", '{"ts":"2026-01-05T10:00:00Z","skill":"greet","args":"C:\\dir\\"}\n', 0],
   ["another time zone and no final newline", '{"ts":"2026-01-05T11:00:00+01:00","skill":"greet"}', 0],
+  ["a space in the time and no colon in the zone", '{"ts":"2026-01-05 11:00:00+0100","skill":"greet"}\n', 0],
+  ["its records in an array", pretty([used("01-05T10:00:00")]), 0],
   ["a record cut short", `{"ts":"2026-01-04T10:00:00Z","skill":"gre${line(used("01-05T10:00:00"))}`, 1],
   ["junk and a date that is none", `${line(used("01-05T10:00:00"))}junk\n${line(used("13-45T10:00:00"))}`, 2],
 ])("a log with %s gives the one good run", (_name, log, skipped) => {
@@ -70,11 +73,7 @@ test("a backup becomes a stored version that keeps the skill's other files, once
     }),
   });
   expect(box.json("import").backups).toBe(1);
-  const records = box
-    .read(".skillops/versions.jsonl")
-    .trim()
-    .split("\n")
-    .map((text) => JSON.parse(text));
+  const records = ledgerLines(box.data, "versions.jsonl");
   const backup = records.find(({ origin }) => origin === "import");
   expect(backup).toMatchObject({
     key: "user|greet",

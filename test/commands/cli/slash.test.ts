@@ -4,16 +4,12 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SLASH_COMMANDS } from "../../../commands/cli/slash/table.ts";
 import { fire, typed } from "../../observers/hooks/fire.ts";
+import { ledgerLines } from "../../support/ledger-lines.ts";
 import { DIST, readFiles, sandbox, skillMd } from "../../support/sandbox.ts";
 
 const COMMANDS = path.join(DIST, "../commands");
 const GREET = { ".claude/skills/greet/SKILL.md": skillMd("greet") };
-const notes = (box) =>
-  box
-    .read(".skillops/feedback.jsonl")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line).note);
+const notes = (box) => ledgerLines(box.data, "feedback.jsonl").map(({ note }) => note);
 
 test.each(fs.readdirSync(COMMANDS).filter((file) => file.endsWith(".md")))(
   "%s needs no prefix, stays out of the listing, pre-allows only the slash entry and keeps arguments out of the shell",

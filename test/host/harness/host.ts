@@ -5,6 +5,7 @@ import os from "node:os";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { ledgerLines } from "../../support/ledger-lines.ts";
 import { writeFiles } from "../../support/sandbox.ts";
 import { startModel } from "./model.ts";
 import { openTerminal } from "./terminal.ts";
@@ -114,15 +115,7 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
       if (status !== 0) throw new Error(`skillops ${args.join(" ")} exited ${status}: ${stderr}`);
       return JSON.parse(stdout);
     },
-    /** The lines of a ledger file as they stand, without running anything that would catch up. */
-    ledger: (file) =>
-      host.has(`.skillops/${file}`)
-        ? host
-            .read(`.skillops/${file}`)
-            .split("\n")
-            .slice(0, -1)
-            .map((line) => JSON.parse(line))
-        : [],
+    ledger: (name) => ledgerLines(data, name),
   };
   return host;
 }

@@ -3,16 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { hooks } from "../../../observers/hooks.json";
+import { ledgerLines } from "../../support/ledger-lines.ts";
 import { DIST, readFiles, sandbox, skillMd } from "../../support/sandbox.ts";
 import { fire, SILENT, skillCall, typed } from "./fire.ts";
 
 const GREET = { ".claude/skills/greet/SKILL.md": skillMd("greet") };
-const sightings = (box) =>
-  box
-    .read(".skillops/usage.jsonl")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
+const sightings = (box) => ledgerLines(box.data, "usage.jsonl");
 
 test("only the Skill tool is watched, and never in its way", () => {
   const toolHooks = Object.entries(hooks).flatMap(([event, groups]) => (event.includes("Tool") ? groups : []));
