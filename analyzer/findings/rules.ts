@@ -1,5 +1,6 @@
 import type { Library } from "../library/model.ts";
 import { badFeedback } from "./bad-feedback.ts";
+import { failingHook } from "./failing-hook.ts";
 import { FILE_RULES } from "./file-rules.ts";
 import type { Finding, Rule, Severity } from "./finding.ts";
 import { hiddenDescription } from "./hidden-description.ts";
@@ -20,6 +21,7 @@ const RULES: readonly Rule[] = [
   badFeedback,
   staleEdits,
   ...FILE_RULES,
+  failingHook,
   hiddenDescription,
   unusedSkills,
 ];
@@ -27,7 +29,7 @@ const RULES: readonly Rule[] = [
 const RANK: Readonly<Record<Severity, number>> = { error: 0, warning: 1, info: 2 };
 
 /** Most severe first, and among those the ones that the most runs show. */
-export const findingsOf = (library: Library): Finding[] =>
-  RULES.flatMap((rule) => rule(library)).sort(
-    (a, b) => RANK[a.severity] - RANK[b.severity] || (b.runs?.length ?? 0) - (a.runs?.length ?? 0),
-  );
+export const bySeverity = (a: Finding, b: Finding): number =>
+  RANK[a.severity] - RANK[b.severity] || (b.runs?.length ?? 0) - (a.runs?.length ?? 0);
+
+export const findingsOf = (library: Library): Finding[] => RULES.flatMap((rule) => rule(library)).sort(bySeverity);

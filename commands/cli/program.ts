@@ -3,6 +3,7 @@ import { description, version } from "../../package.json";
 import { defineAmendmentCommands } from "./definitions/amendments.ts";
 import { defineAuditCommands } from "./definitions/audit.ts";
 import { defineGuardCommands } from "./definitions/guards.ts";
+import { defineInsightCommands } from "./definitions/insights.ts";
 import { defineSetupCommands } from "./definitions/setup.ts";
 
 /** The definitions hold only names, options and help. Each command's code is loaded when it runs. */
@@ -13,6 +14,7 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   defineAuditCommands(program.commandsGroup("Inspect:"));
+  defineInsightCommands(program);
   defineAmendmentCommands(program.commandsGroup("Improve:"));
   defineGuardCommands(program.commandsGroup("Enforce:"));
   defineSetupCommands(program.commandsGroup("Set up:"));

@@ -12,15 +12,23 @@ export const eventSchema = z.discriminatedUnion("kind", [
     kind: z.literal("hook-trouble"),
     trouble: z.enum(["failure", "block", "timeout"]),
     event: z.string(),
-    /** The event with what it matched, such as `PostToolUse:Edit`. */
-    hookName: z.optional(z.string()),
-    /** With secrets removed. The host leaves it out for time-outs, async hooks and HTTP hooks. */
+    /** What the event's matcher is tested against, such as the tool's name. */
+    subject: z.optional(z.string()),
+    /** The host's id for one firing of the event. */
+    firing: z.optional(z.string()),
+    /** The hook's `hookId`, and its command with every value left out. The host does not always name the hook. */
+    hook: z.optional(z.string()),
     command: z.optional(z.string()),
+    /** For a hook that is not named: the kind that leaves such a trace, and the longest that it can have run. */
+    suspect: z.optional(z.enum(["sync", "async", "http"])),
+    withinMs: z.optional(z.number()),
     exitCode: z.optional(z.number()),
     durationMs: z.optional(z.number()),
     signature: z.optional(z.string()),
-    at: z.optional(pointerSchema),
+    at: pointerSchema,
   }),
+  /** The person pressed Esc, so the hooks of this firing that seemed to time out were only cancelled. */
+  z.object({ ...where, kind: z.literal("hook-interrupt"), firing: z.string() }),
   z.object({
     ...where,
     kind: z.literal("guard-fire"),
@@ -34,3 +42,4 @@ export const eventSchema = z.discriminatedUnion("kind", [
   }),
 ]);
 export type EventRecord = z.infer<typeof eventSchema>;
+export type HookTrouble = Extract<EventRecord, { kind: "hook-trouble" }>;

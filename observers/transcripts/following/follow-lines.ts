@@ -1,6 +1,7 @@
 import { parseLine } from "../reading/row.ts";
 import { type Glance, glanceAt, markerIn } from "../reading/skim.ts";
 import { countRow, followRow, matters } from "./follow-row.ts";
+import { STOP_ERRORS, STOP_SUMMARY } from "./hook-trouble.ts";
 import { followSuccess, needsWholeResult } from "./results.ts";
 import { entry, type Following, type Thread, threadKey } from "./state.ts";
 
@@ -52,6 +53,7 @@ export const followLines: LineFollower = (following, thread, file, lines, offset
         return agent !== undefined && !isBusy(agent) && !hasSkillCall(start, end);
       }
       case "other":
+        if (glance.subtype === STOP_SUMMARY) return !lines.subarray(start, end).includes(STOP_ERRORS);
         return !matters(glance.rowType, glance.subtype);
     }
   }

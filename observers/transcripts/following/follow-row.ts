@@ -1,5 +1,6 @@
 import type { Pointer } from "../../../data-schema/records/common.ts";
 import { blocksOf, embeddedRow, fields, messageBlocks, type Row, text, textOf, timeOf } from "../reading/row.ts";
+import { followHookResult, followHookText, followStopSummary, HOOK_NOTICES, STOP_SUMMARY } from "./hook-trouble.ts";
 import { followInterrupt, followLocalOutput, followQueued, followUserText, INTERRUPT } from "./prompts.ts";
 import { followReply } from "./replies.ts";
 import { finishEmbedded, followResult } from "./results.ts";
@@ -16,6 +17,7 @@ const NOTICES = new Map<string, (step: Step) => void>([
   ],
   ["local_command", (step) => followLocalOutput(step, text(step.row.content) ?? "")],
   ["compact_boundary", followCompaction],
+  ...HOOK_NOTICES,
 ]);
 
 const CONVERSATION = new Set(["user", "assistant", "attachment", "system", "progress"]);
@@ -57,6 +59,7 @@ export function followRow(following: Following, fileThread: Thread, fileRow: Row
   if (row.type === "assistant") followReply(step);
   else if (row.type === "user") followUser(step);
   else if (row.type === "attachment") NOTICES.get(String(fields(row.attachment).type))?.(step);
+  else if (row.subtype === STOP_SUMMARY) followStopSummary(step);
   else if (row.type === "system") NOTICES.get(String(row.subtype))?.(step);
 }
 
@@ -68,6 +71,7 @@ function followUser(step: Step): void {
   for (const result of results.filter((each, index) => index === 0 || entry(thread.pending, text(each.tool_use_id)))) {
     finishEmbedded(step, result);
     followResult(step, result);
+    if (result.is_error === true) followHookResult(step, result);
   }
   if (results.length > 0) {
     if (textOf(blocks).startsWith(INTERRUPT)) followInterrupt(step);
@@ -79,5 +83,7 @@ function followUser(step: Step): void {
     session.firstTime ??= time;
     session.lastTime = Math.max(session.lastTime, time);
   }
-  followUserText(step, textOf(blocks).trimStart());
+  const prompt = textOf(blocks).trimStart();
+  followHookText(step, prompt);
+  followUserText(step, prompt);
 }

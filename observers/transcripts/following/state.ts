@@ -4,6 +4,7 @@ import type { Ending, Signal, Tokens } from "../../../data-schema/records/outcom
 import type { ListingRecord } from "../../../data-schema/records/session.ts";
 import type { UsageRecord } from "../../../data-schema/records/usage.ts";
 import type { Row } from "../reading/row.ts";
+import type { HookTraces } from "./hook-trouble.ts";
 
 // All of the state is plain data, cached between catch-ups. So it holds pointers and never text from the conversation.
 
@@ -72,6 +73,7 @@ export interface Thread {
   forkBody?: Pointer;
   rows: number;
   hasSpoken?: boolean;
+  hooks?: HookTraces;
 }
 
 export interface SessionState {

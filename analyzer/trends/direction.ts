@@ -1,0 +1,77 @@
+import { permutationTest } from "simple-statistics";
+import { groupBy, sumOf } from "../../data-schema/group.ts";
+import { type Counts, countsOf, type Entry } from "./figures.ts";
+
+export type Direction = "up" | "down";
+
+const AMOUNTS = ["runs", "interventions", "tokens", "hookFailures", "guardFires", "compactions", "subagents"] as const;
+type Share = (session: Counts) => readonly [part: number, whole: number];
+const RATES = {
+  success: ({ successes, failures }) => [successes, successes + failures],
+  friction: ({ errors, calls }) => [errors, calls],
+} satisfies Record<string, Share>;
+
+export type Figure = (typeof AMOUNTS)[number] | keyof typeof RATES;
+/** Only the figures that changed by more than noise. */
+export type Directions = Readonly<Partial<Record<Figure, Direction>>>;
+
+/** A row has nine figures, so each is held to a chance of 1 in 100, whose normal quantile is `Z`. */
+const BY_CHANCE = 0.01;
+const Z = 2.576;
+const SHUFFLES = 2000;
+
+/** What happens in one session is not independent, so the tests take each session as one observation. */
+const sessionsIn = (entries: readonly Entry[]): Counts[] =>
+  [...groupBy(entries, ({ session }) => session).values()].map(countsOf);
+
+const squares = (values: readonly number[]): number => sumOf(values, (value) => value ** 2);
+const total = (values: readonly number[]): number => sumOf(values, (value) => value);
+
+/** Over equal spans of time and with no change, a session is as likely to fall in one as in the other. */
+function amountDirection(before: readonly number[], after: readonly number[]): Direction | undefined {
+  const change = total(after) - total(before);
+  return Math.abs(change) > Z * Math.sqrt(squares(before) + squares(after)) ? (change > 0 ? "up" : "down") : undefined;
+}
+
+/** The Park-Miller generator, so that one history always gets the same arrows. */
+function fixedRandom(): () => number {
+  let state = 1_234_567;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+}
+
+/** A permutation test on how far each session is from the pooled rate. */
+function rateDirection(before: readonly Counts[], after: readonly Counts[], share: Share): Direction | undefined {
+  const shares = [before, after].map((sessions) => sessions.map(share).filter(([, whole]) => whole > 0));
+  const [parts, wholes] = [sumOf(shares.flat(), ([part]) => part), sumOf(shares.flat(), ([, whole]) => whole)];
+  // Scaled to whole numbers, so that rounding cannot break a tie.
+  const [old = [], now = []] = shares.map((sessions) => sessions.map(([part, whole]) => part * wholes - whole * parts));
+  const spread = Math.sqrt((squares([...old, ...now]) * old.length * now.length) / (old.length + now.length) ** 2);
+  // Most changes are plainly within noise, and need no shuffling.
+  if (!(Math.abs(total(now)) > 2 * spread) || old.length === 0) return undefined;
+  if (permutationTest(old, now, "two_side", SHUFFLES, fixedRandom()) >= BY_CHANCE) return undefined;
+  return total(now) > 0 ? "up" : "down";
+}
+
+/** `alongside` is the part of `before` that lasted as long as `after`. Without one, only rates are compared. */
+export function directionsOf(
+  before: readonly Entry[],
+  alongside: readonly Entry[] | undefined,
+  after: readonly Entry[],
+): Directions {
+  const [old, now, equal] = [sessionsIn(before), sessionsIn(after), alongside && sessionsIn(alongside)];
+  const amounts = (sessions: readonly Counts[], figure: keyof Counts): number[] => sessions.map((each) => each[figure]);
+  const directions = [
+    ...Object.entries(RATES).map(([figure, share]) => [figure, rateDirection(old, now, share)]),
+    ...AMOUNTS.map((figure) => [figure, equal && amountDirection(amounts(equal, figure), amounts(now, figure))]),
+  ];
+  return Object.fromEntries(directions.filter(([, direction]) => direction));
+}
+
+const BETTER: Directions = { success: "up", friction: "down", hookFailures: "down" };
+
+/** The other figures rise and fall with how much work was done, so they are neither good nor bad. */
+export const meaningOf = (figure: Figure, direction: Direction): "better" | "worse" | "neutral" =>
+  BETTER[figure] === undefined ? "neutral" : BETTER[figure] === direction ? "better" : "worse";

@@ -1,0 +1,76 @@
+import { addDays } from "date-fns/addDays";
+import type { Finding } from "../findings/finding.ts";
+import { judgedRuns, trendOf } from "../health/measures.ts";
+import type { Library } from "../library/model.ts";
+import { evaluateLatest } from "../verdicts/evaluate.ts";
+import type { Evaluation } from "../verdicts/evaluation.ts";
+import { type Direction, directionsOf, type Figure, meaningOf } from "./direction.ts";
+import { entriesOf, type Figures, figuresOf } from "./figures.ts";
+import { beginningOf } from "./trends.ts";
+
+/** A figure of the whole set-up, or the success rate of one skill, that changed by more than noise. */
+export interface Movement {
+  readonly skill: string | null;
+  readonly figure: Figure;
+  readonly before: number;
+  readonly after: number;
+  readonly meaning: ReturnType<typeof meaningOf>;
+}
+
+/** The last seven days against the seven before. Plain data. */
+export interface Retro {
+  readonly from: string;
+  readonly to: string;
+  readonly week: Figures;
+  readonly previous: Figures;
+  readonly movements: readonly Movement[];
+  /** The latest change of each skill that was made lately, and was made or used this week. */
+  readonly changes: readonly Evaluation[];
+  readonly next: readonly Finding[];
+}
+
+const WEEK_DAYS = 7;
+/** A verdict needs runs, so a change stays in the retrospective for longer than its own week. */
+const CHANGES_DAYS = 28;
+const NEXT_STEPS = 3;
+
+/** `findings` are the current ones, most severe first. */
+export function retroOf(library: Library, findings: readonly Finding[]): Retro {
+  const daysAgo = (days: number): number => addDays(library.now, -days).getTime();
+  const [start, previousStart] = [daysAgo(WEEK_DAYS), daysAgo(2 * WEEK_DAYS)];
+  const entries = entriesOf(library);
+  const before = entries.filter(({ time }) => time > previousStart && time <= start);
+  const after = entries.filter(({ time }) => time > start);
+  const [previous, week] = [figuresOf(before), figuresOf(after)];
+  const directions = directionsOf(before, previousStart < beginningOf(library, entries) ? undefined : before, after);
+  const overall = (Object.entries(directions) as [Figure, Direction][]).map(
+    ([figure, direction]): Movement => ({
+      skill: null,
+      figure,
+      before: previous[figure] ?? 0,
+      after: week[figure] ?? 0,
+      meaning: meaningOf(figure, direction),
+    }),
+  );
+  const ofSkills = library.skills.flatMap((skill): Movement[] => {
+    const judged = judgedRuns(skill);
+    const trend = trendOf(judged);
+    if (!trend || (judged[trend.index]?.time ?? 0) <= previousStart || (judged.at(-1)?.time ?? 0) <= start) return [];
+    const meaning = meaningOf("success", trend.direction);
+    return [{ skill: skill.label, figure: "success", before: trend.before, after: trend.after, meaning }];
+  });
+  const changes = library.skills.flatMap((skill) => {
+    const change = evaluateLatest(skill, findings);
+    const time = change ? Date.parse(change.ts) : 0;
+    return change && time > daysAgo(CHANGES_DAYS) && Math.max(time, skill.runs.at(-1)?.time ?? 0) > start ? change : [];
+  });
+  return {
+    from: new Date(start).toISOString(),
+    to: new Date(library.now).toISOString(),
+    week,
+    previous,
+    movements: [...overall, ...ofSkills],
+    changes,
+    next: findings.filter(({ severity }) => severity !== "info").slice(0, NEXT_STEPS),
+  };
+}

@@ -1,0 +1,78 @@
+import { addDays } from "date-fns/addDays";
+import { startOfDay } from "date-fns/startOfDay";
+import { startOfISOWeek } from "date-fns/startOfISOWeek";
+import { groupBy } from "../../data-schema/group.ts";
+import { day } from "../../data-schema/text/dates.ts";
+import type { Library } from "../library/model.ts";
+import { type Directions, directionsOf } from "./direction.ts";
+import { type Entry, entriesOf, type Figures, figuresOf } from "./figures.ts";
+
+export type Step = "day" | "week";
+
+export interface Period extends Figures {
+  /** The local date of the day, or of the week's Monday. */
+  readonly start: string;
+  /** History, or the selection, begins or ends within it. */
+  readonly isPartial: boolean;
+  /** Against the period before. */
+  readonly directions: Directions;
+}
+
+/** Plain data. */
+export interface Trends {
+  readonly by: Step;
+  /** Oldest first, from the first with anything in it to the last. */
+  readonly periods: readonly Period[];
+  readonly total: Figures;
+}
+
+const DAYS: Readonly<Record<Step, number>> = { day: 1, week: 7 };
+/** A longer stretch of empty periods is left out, so that one wrong date cannot make millions of rows. */
+const LONGEST_GAP = 60;
+
+/** When the evidence begins. Before that nothing is known, which is not the same as nothing happening. */
+export function beginningOf({ sessions, selection }: Library, entries: readonly Entry[]): number {
+  const first = sessions.reduce(
+    (time, { ts }) => Math.min(time, Date.parse(ts)),
+    entries[0]?.time ?? Number.POSITIVE_INFINITY,
+  );
+  return Math.max(first, selection.since ?? first);
+}
+
+export function trendsOf(library: Library, by: Step): Trends {
+  const startOf = (time: number | Date): number => (by === "day" ? startOfDay(time) : startOfISOWeek(time)).getTime();
+  const moved = (start: number, steps: number): number => startOf(addDays(start, steps * DAYS[by]));
+  const entries = entriesOf(library);
+  const byStart = groupBy(entries, ({ time }) => startOf(time));
+  const beginning = beginningOf(library, entries);
+
+  function periodAt(start: number): Period {
+    const [own, previous] = [byStart.get(start) ?? [], moved(start, -1)];
+    const before = byStart.get(previous) ?? [];
+    const isUnfinished = library.now < moved(start, 1) - 1;
+    const sameMoment = addDays(library.now, -DAYS[by]).getTime();
+    const alongside = isUnfinished ? before.filter(({ time }) => time <= sameMoment) : before;
+    const directions = directionsOf(before, previous < beginning ? undefined : alongside, own);
+    const figures = figuresOf(own);
+    // Ahead of last week's Tuesday but short of its total, an up arrow would sit beside a smaller figure.
+    const whole = figuresOf(before);
+    const agreeing = Object.entries(directions).filter(
+      ([figure, direction]) =>
+        direction === "down" || Number(figures[figure as keyof Directions]) > Number(whole[figure as keyof Directions]),
+    );
+    return {
+      start: day(start),
+      isPartial: isUnfinished || start < beginning,
+      ...figures,
+      directions: Object.fromEntries(agreeing),
+    };
+  }
+
+  const starts = [...byStart.keys()].flatMap((start, index, all) => {
+    const [stretch, next = start] = [[start], all[index + 1]];
+    if (next > moved(start, LONGEST_GAP)) return stretch;
+    for (let empty = moved(start, 1); empty < next; empty = moved(empty, 1)) stretch.push(empty);
+    return stretch;
+  });
+  return { by, periods: starts.map(periodAt), total: figuresOf(entries) };
+}

@@ -1,0 +1,18 @@
+import type { HistoryOptions } from "./definitions/history-options.ts";
+import { hookHealth } from "./hook-health.ts";
+import { type OutputOptions, print, printJson } from "./output/print.ts";
+import { coverageOf } from "./reports/coverage.ts";
+import { hooksReport } from "./reports/hooks.ts";
+import { openWorkspace } from "./workspace.ts";
+
+export async function hooks(options: HistoryOptions & OutputOptions & { readonly all?: boolean }): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const report = await hookHealth(workspace);
+  const { skipped: unreadable, ...rest } = report;
+  if (options.json) return printJson({ ...rest, unreadable, ...coverageOf(workspace) });
+  const view = {
+    showsAll: Boolean(options.all || options.markdown),
+    showsValues: !options.markdown || Boolean(options.unredacted),
+  };
+  await print(hooksReport(workspace, report, view), options);
+}

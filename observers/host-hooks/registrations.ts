@@ -1,0 +1,122 @@
+import path from "node:path";
+import { type HookSetup, hookId, type Registration } from "../../data-schema/host-hook.ts";
+import type { Places } from "../../data-schema/places.ts";
+import type { Skipped } from "../../data-schema/skill.ts";
+import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../host-plugins.ts";
+import {
+  type JsonObject,
+  objectOf,
+  projectConfig,
+  readJsonObject,
+  readProjectSettings,
+  readUserSettings,
+} from "../host-settings.ts";
+import { foldersIn } from "../skills/layout.ts";
+import { findCheckout } from "../skills/project-root.ts";
+import { text } from "../transcripts/reading/row.ts";
+import { outlineOf, shownCommand } from "./outline.ts";
+import { expanded, scriptOf, type Variables } from "./script.ts";
+
+type Source = Pick<Registration, "scope" | "plugin" | "file" | "onlyIn"> & { readonly variables: Variables };
+
+function registrationOf(event: string, matcher: string, entry: JsonObject, source: Source): Registration[] {
+  const { variables, ...place } = source;
+  const given = text(entry.command ?? entry.url ?? entry.prompt ?? entry.tool);
+  if (!given) return [];
+  const args = Array.isArray(entry.args) ? entry.args.map(String) : undefined;
+  const command = [given, ...(args ?? [])].join(" ");
+  const status = text(entry.statusMessage);
+  const type = text(entry.type) ?? "command";
+  const spelledOut = expanded(command.replace(/(?<!\S)~(?=\/)/g, "$HOME"), variables).replace(/["']/g, "");
+  return [
+    {
+      event,
+      matcher,
+      condition: text(entry.if),
+      type,
+      command: shownCommand(command),
+      outline: type === "prompt" || type === "agent" ? `${type} …` : outlineOf(command),
+      ids: [hookId(command), ...(status ? [hookId(status)] : [])],
+      action: hookId(spelledOut),
+      isAsync: entry.async === true || entry.asyncRewake === true,
+      timeoutMs: typeof entry.timeout === "number" ? entry.timeout * 1000 : undefined,
+      ...place,
+      script: type === "command" && entry.shell !== "powershell" ? scriptOf(given, args, variables) : undefined,
+    },
+  ];
+}
+
+function registrationsIn(hooks: unknown, source: Source, skipped: Skipped[]): Registration[] {
+  return Object.entries(objectOf(hooks)).flatMap(([event, groups]) =>
+    [groups].flat().flatMap((group) => {
+      const { matcher, hooks: entries } = objectOf(group);
+      if (Array.isArray(groups) && Array.isArray(entries))
+        return entries.flatMap((entry) => registrationOf(event, text(matcher) ?? "", objectOf(entry), source));
+      const reason = `${event} must be a list like [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]`;
+      skipped.push({ file: source.file, reason });
+      return [];
+    }),
+  );
+}
+
+/** A plugin's hooks are in `hooks/hooks.json`, and in the files or objects that its manifest gives. */
+function hooksOfPlugin({ root, manifest }: Plugin, skipped: Skipped[]): { file: string; hooks: unknown }[] {
+  const declared = ["hooks/hooks.json", manifest.hooks ?? []].flat();
+  const files = new Set(declared.flatMap((each) => (typeof each === "string" ? path.resolve(root, each) : [])));
+  const inline = declared.filter((each) => typeof each !== "string").map(objectOf);
+  return [
+    ...[...files].map((file) => ({ file, hooks: readJsonObject(file, skipped)?.hooks })),
+    ...inline.map((each) => ({ file: path.join(root, ".claude-plugin", "plugin.json"), hooks: each.hooks ?? each })),
+  ];
+}
+
+/** The hooks of the user, of the projects in `folders`, and of the plugins that are enabled for any of them. */
+export function readHookSetup(places: Places, folders: readonly string[]): HookSetup {
+  const skipped: Skipped[] = [];
+  const HOME = places.userHome;
+  const user = readUserSettings(places, skipped);
+  const projects = [...new Set(folders)].map((folder) => ({
+    folder,
+    root: findCheckout(folder, HOME).root,
+    settings: readProjectSettings(places, folder, skipped),
+  }));
+  const pluginsAmongSkills = (config: string | undefined, project?: string): Plugin[] =>
+    (config ? foldersIn(path.join(config, "skills"), skipped) : []).flatMap(
+      ({ folder }) => readFolderPlugin(folder, project, skipped) ?? [],
+    );
+  const plugins = [
+    ...readInstalledPlugins(places, skipped),
+    ...pluginsAmongSkills(places.hostConfig),
+    ...projects.flatMap(({ folder, root }) => pluginsAmongSkills(projectConfig(places, folder), root)),
+  ];
+
+  const ofSettings = [{ folder: undefined, root: undefined, settings: user }, ...projects].flatMap(
+    ({ folder, root, settings }) =>
+      settings.flatMap(({ scope, file, values }) => {
+        const [onlyIn, variables] = [root === undefined ? root : [root], { HOME, CLAUDE_PROJECT_DIR: folder }];
+        return registrationsIn(values.hooks, { scope, plugin: undefined, file, onlyIn, variables }, skipped);
+      }),
+  );
+  const isForUser = (plugin: Plugin): boolean => !plugin.project && isEnabled(plugin, user);
+  const ofPlugins = plugins.flatMap((plugin) => {
+    // The user's install stands for a plugin that is also installed for a project.
+    if (plugins.some((other) => other !== plugin && other.id === plugin.id && plugin.project && isForUser(other)))
+      return [];
+    const enabledIn = projects
+      .filter(({ folder, root }) => [undefined, folder, root].includes(plugin.project))
+      .filter(({ settings }) => isEnabled(plugin, [...user, ...settings]))
+      .map(({ root }) => root);
+    const onlyIn = isForUser(plugin) ? undefined : enabledIn;
+    const variables = { HOME, CLAUDE_PLUGIN_ROOT: plugin.root };
+    return (onlyIn?.length === 0 ? [] : hooksOfPlugin(plugin, skipped)).flatMap(({ file, hooks }) =>
+      registrationsIn(hooks, { scope: "plugin", plugin: plugin.name, file, onlyIn, variables }, skipped),
+    );
+  });
+  return {
+    registrations: [...ofSettings, ...ofPlugins],
+    disabledBy: [...user, ...projects.flatMap(({ settings }) => settings)]
+      .filter(({ values }) => values.disableAllHooks === true)
+      .map(({ file }) => file),
+    skipped: [...new Map(skipped.map((entry) => [entry.file + entry.reason, entry])).values()],
+  };
+}
