@@ -59,7 +59,7 @@ function readingsWithout(args: string, body: string): string[] {
   const words = [...args.matchAll(/"([^"]+)"|'([^']+)'|(\S+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
   const readingsFor = (values: readonly string[]): string[] => {
     const pieces = body.split(
-      new RegExp(`(?<![\\p{L}\\p{N}])(${values.map(escaped).join("|")})(?![\\p{L}\\p{N}])`, "u"),
+      new RegExp(`(?<![A-Za-z\\d])(${values.map(escaped).join("|")})(?![A-Za-z\\d])`),
     );
     const places = (pieces.length - 1) / 2;
     const keeping = (isKept: (place: number) => boolean): string =>

@@ -54,7 +54,9 @@ export function followRow(following: Following, fileThread: Thread, fileRow: Row
   const thread = embedded ? embeddedThread(following, fileRow) : fileThread;
   const row = embedded ? { version: fileRow.version, ...embedded } : fileRow;
   if (!thread) return;
-  const step: Step = { ...following, thread, row, at, time: timeOf(row) ?? session.lastTime };
+  const { rowAt, agentsWithFiles, events, listings } = following;
+  const time = timeOf(row) ?? session.lastTime;
+  const step: Step = { session, rowAt, agentsWithFiles, events, listings, thread, row, at, time };
 
   if (row.type === "assistant") followReply(step);
   else if (row.type === "user") followUser(step);

@@ -18,38 +18,41 @@ export interface LinesRead {
   readonly rest: Buffer;
 }
 
-let buffer = Buffer.allocUnsafeSlow(CHUNK);
+/**
+ * The index in the buffer at which a file's byte `offset` is put. Some processors copy four times slower unless
+ * source and target are aligned alike, and also if the target is only just ahead within its page.
+ */
+const alignedWith = (offset: number): number => 64 + ((offset + 48) % 64);
+
+let buffer = Buffer.allocUnsafeSlow(2 * CHUNK);
 
 /** Reads from byte `start` to the end of the file, in bounded memory. */
 export function readLines(handle: number, start: number, visit: ChunkVisitor): LinesRead {
-  let offset = start;
-  let held = 0;
-  let dropped = 0;
-  let oversized = 0;
+  // Bytes `from` to `to` of the buffer are the part of a line that has been read, less any that was `dropped`.
+  let [offset, dropped, oversized] = [start, 0, 0];
+  let from = alignedWith(start);
+  let to = from;
   for (;;) {
-    if (held >= LONGEST_LINE) {
-      dropped += held;
-      held = 0;
-    } else if (buffer.length - held < CHUNK / 2) {
-      buffer = Buffer.concat([buffer.subarray(0, held)], Math.min(buffer.length * 4, LONGEST_LINE + CHUNK));
+    if (to - from >= LONGEST_LINE) {
+      dropped += to - from;
+      to = from;
+    } else if (buffer.length - to < CHUNK) {
+      buffer = Buffer.concat([buffer.subarray(0, to)], Math.min(buffer.length * 4, LONGEST_LINE + 2 * CHUNK));
     }
-    const room = Math.min(CHUNK, buffer.length - held);
-    const count = fs.readSync(handle, buffer, held, room, offset + dropped + held);
-    if (count === 0) return { offset, oversized, rest: buffer.subarray(0, dropped > 0 ? 0 : held) };
-    const lastNewline = buffer.subarray(held, held + count).lastIndexOf(NEWLINE);
-    const end = held + lastNewline + 1;
-    held += count;
-    if (lastNewline < 0) continue;
-    let first = 0;
-    if (dropped > 0) {
-      first = buffer.indexOf(NEWLINE) + 1;
-      oversized++;
-    }
-    visit(buffer.subarray(first, end), offset + dropped + first);
-    offset += dropped + end;
+    const count = fs.readSync(handle, buffer, to, CHUNK, offset + dropped + to - from);
+    if (count === 0) return { offset, oversized, rest: buffer.subarray(from, dropped > 0 ? from : to) };
+    const end = to + buffer.subarray(to, to + count).lastIndexOf(NEWLINE) + 1;
+    const hasNewline = end > to;
+    to += count;
+    if (!hasNewline) continue;
+    const first = dropped > 0 ? buffer.indexOf(NEWLINE, from) + 1 : from;
+    if (dropped > 0) oversized++;
+    visit(buffer.subarray(first, end), offset + dropped + first - from);
+    offset += dropped + end - from;
     dropped = 0;
-    buffer.copyWithin(0, end, held);
-    held -= end;
+    from = alignedWith(offset);
+    buffer.copyWithin(from, end, to);
+    to = from + to - end;
   }
 }
 
