@@ -12,7 +12,7 @@ export const HOOK_EVENTS: readonly string[] =
 /** Stands for the text that the host calls a hook by, which may hold a secret and so is never kept. */
 export const hookId = (name: string): string => shortHash(name.trim());
 
-const OUR_COMMAND = /^node \$\{CLAUDE_PLUGIN_ROOT\}\/dist\/(?:hook|nudge|guards?|slash-arguments)\.cjs\b/;
+const OUR_COMMAND = /^node \$\{CLAUDE_PLUGIN_ROOT\}\/dist\/(?:hook|nudge|guard|slash-arguments)\.cjs\b/;
 
 /** A transcript does not say which plugin a hook came from, so ours are known by their commands. */
 export const isOurHook = (command: string | undefined): boolean => OUR_COMMAND.test(command ?? "");

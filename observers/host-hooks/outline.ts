@@ -11,10 +11,12 @@ const HOOK_WORDS = new Set([
 ]);
 const SYNTAX = /^(?:[[\]|&;<>]+|\d?>&\d|--[a-z][a-z-]{0,24}|-[a-zA-Z])$/;
 const SCRIPT = /\.(?:[cm]?[jt]s|(?:ba|z)?sh|py|rb|pl|go|ps1|cmd|bat)$/;
+const INTERPRETER = /^(?:node|bun|deno|tsx|(?:ba|z|da)?sh|python[\d.]*|ruby|perl|uv|go|source|\.)$/;
 const PLAIN_PATH = /^(?:[A-Za-z]:)?[\w${}~./\\-]+$/;
 const LONGEST_OUTLINE = 160;
 const LONGEST_COMMAND = 400;
 
+export const isInterpreter = (program: string): boolean => INTERPRETER.test(program);
 export const isScriptName = (word: string): boolean => SCRIPT.test(word);
 
 /** A hook's command for the person's own eyes. */

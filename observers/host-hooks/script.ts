@@ -3,13 +3,12 @@ import path from "node:path";
 import { type Command, parse, type SyntaxNode, type Word } from "unbash";
 import { errorCode, isSystemError } from "../../data-schema/errors.ts";
 import type { HookScript } from "../../data-schema/host-hook.ts";
-import { isScriptName } from "./outline.ts";
+import { isInterpreter, isScriptName } from "./outline.ts";
 
 /** The values that are known for a hook. A user's hook runs in any project, so it has no `CLAUDE_PROJECT_DIR`. */
 export type Variables = Readonly<Partial<Record<"HOME" | "CLAUDE_PROJECT_DIR" | "CLAUDE_PLUGIN_ROOT", string>>>;
 
 const VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g;
-const INTERPRETER = /^(?:node|bun|deno|tsx|(?:ba|z|da)?sh|python[\d.]*|ruby|perl|uv|go|source|\.)$/;
 const SHELL = /^(?:ba|z|da)?sh$/;
 const IS_WINDOWS = process.platform === "win32";
 
@@ -43,7 +42,7 @@ function scriptIn(words: readonly (string | undefined)[], folder: string | undef
   const [program = "", ...args] = words;
   const name = path.basename(program);
   const own = name === program ? undefined : inspect(program, folder, true);
-  if (!INTERPRETER.test(name) || (own && own.state !== "present")) return own;
+  if (!isInterpreter(name) || (own && own.state !== "present")) return own;
   const [script = ""] = args[0] === "run" ? args.slice(1) : args;
   const isFile = /^[^-]/.test(script) && !script.includes(":/", 2) && (isScriptName(script) || SHELL.test(name));
   return isFile && (script.includes("/") || !/sh$|^source$|^\.$/.test(name)) ? inspect(script, folder, false) : own;

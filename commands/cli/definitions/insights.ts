@@ -13,4 +13,11 @@ export function defineInsightCommands(program: Command): void {
     .option("--all", "list every period, not only the latest")
     .addOption(new Option("--retro", "look back on the last seven days").conflicts(["by", "all"]))
     .action(async (options) => (await import("../trends.ts")).trends(options));
+
+  shareable(readsHistory(program.command("suggest")))
+    .description("find repeated work that could be a skill")
+    .option("--all", "list every suggestion")
+    .option("--draft <id>", "stage a skill for one, to be created with `skillops amend`")
+    .option("--name <name>", "the name of the drafted skill")
+    .action(async (options) => (await import("../suggest.ts")).suggest(options));
 }

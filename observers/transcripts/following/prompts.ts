@@ -20,6 +20,12 @@ export const INLINE_SHELL_FAILED = /command (?:permission check )?failed for pat
 const isFromMachine = (prompt: string, source: Row): boolean =>
   NOTIFICATION.test(prompt) || (text(fields(source.origin).kind) ?? "human") !== "human";
 
+/** Whether a `user` row's text is something that the person wrote to the model. */
+export const isOwnPrompt = (prompt: string, row: Row): boolean =>
+  !(row.isMeta || row.isCompactSummary || prompt === "" || isFromMachine(prompt, row)) &&
+  ![INTERRUPT, "<command-", "<local-command-"].some((lead) => prompt.startsWith(lead)) &&
+  !NOT_FOR_THE_MODEL.test(prompt);
+
 /** A `user` row that holds text rather than a tool's result. */
 export function followUserText(step: Step, prompt: string): void {
   const { row, thread } = step;

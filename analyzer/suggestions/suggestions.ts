@@ -1,0 +1,117 @@
+import type { SessionActivity, Step } from "../../data-schema/activity.ts";
+import { groupBy } from "../../data-schema/group.ts";
+import { shortHash } from "../../data-schema/hash.ts";
+import type { Pointer } from "../../data-schema/records/common.ts";
+import type { Records } from "../library/build.ts";
+import type { Library } from "../library/model.ts";
+import { missedTriggers } from "./missed-triggers.ts";
+import { type Occurrence, repeatedSequences, type Sequence, STAGING } from "./sequences.ts";
+import { turnsOf } from "./turns.ts";
+
+/** One time that it happened. `prompt` quotes the person. */
+export interface Example {
+  readonly session: string;
+  readonly ts: string;
+  readonly prompt: string | undefined;
+}
+
+/** Commands that keep being run together, outside any skill. */
+export interface SequenceSuggestion {
+  readonly kind: "sequence";
+  /** The same for as long as the steps are. */
+  readonly id: string;
+  /** What a skill for it could be called. */
+  readonly name: string;
+  /** Each with the flags that it usually had, and no values. */
+  readonly steps: readonly string[];
+  readonly sessions: number;
+  readonly times: number;
+  readonly calls: number;
+  readonly projects: readonly string[];
+  /** The latest first, one to a session. */
+  readonly examples: readonly Example[];
+}
+
+export interface TriggerSuggestion {
+  readonly kind: "missed-trigger";
+  readonly skill: string;
+  readonly label: string;
+  readonly times: number;
+  /** The words of its description that the prompts had too. */
+  readonly words: readonly string[];
+  readonly examples: readonly Example[];
+}
+
+export type Suggestion = SequenceSuggestion | TriggerSuggestion;
+type PromptAt = (at: Pointer | undefined) => string | undefined;
+
+const EXAMPLES = 3;
+const WORDS_IN_NAME = 3;
+
+const timeOf = ({ taken }: Occurrence): number => taken[0]?.calls[0]?.time ?? 0;
+
+function usualForm(steps: readonly Step[]): string {
+  const flags = groupBy(
+    steps.flatMap((step) => step.flags),
+    (flag) => flag,
+  );
+  return [steps[0]?.action, ...[...flags].flatMap(([flag, uses]) => (uses.length * 2 > steps.length ? flag : []))].join(
+    " ",
+  );
+}
+
+/** From the last word of each of its last steps: `lint-commit-push`. */
+function nameFor(actions: readonly string[]): string {
+  const words = actions
+    .filter((action) => action !== STAGING)
+    .map((action) => action.replace(/^gh (\w+) /, "$1-").replace(/^.* |\.\w+$/g, ""));
+  const name = [...new Set(words)].slice(-WORDS_IN_NAME).join("-");
+  return name
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 64)
+    .replace(/^-|-$/g, "");
+}
+
+function suggestionFor({ actions, occurrences, sessions, calls }: Sequence, promptAt: PromptAt): SequenceSuggestion {
+  const latestFirst = occurrences.toSorted((a, b) => timeOf(b) - timeOf(a));
+  const examples = [...groupBy(latestFirst, ({ turn }) => turn.session)].slice(0, EXAMPLES).map(([session, own]) => {
+    const latest = own[0] as Occurrence;
+    return { session, ts: new Date(timeOf(latest)).toISOString(), prompt: promptAt(latest.turn.prompt?.at) };
+  });
+  return {
+    kind: "sequence",
+    id: `s${shortHash(actions.join("\n"), 5)}`,
+    name: nameFor(actions),
+    steps: actions.map((_, index) => usualForm(occurrences.flatMap(({ taken }) => taken[index]?.step ?? []))),
+    sessions,
+    times: occurrences.length,
+    calls,
+    projects: [...new Set(latestFirst.flatMap(({ turn }) => turn.project ?? []))],
+    examples,
+  };
+}
+
+/** Sequences by their cost, then skills by how often they failed to fire. Plain data. */
+export function suggestionsOf(
+  activity: readonly SessionActivity[],
+  records: Records,
+  library: Library,
+  promptAt: PromptAt,
+): Suggestion[] {
+  const sequences = repeatedSequences(turnsOf(activity, records, library));
+  const triggers = [...missedTriggers(activity, library, promptAt)].map(
+    ([{ name, label }, misses]): TriggerSuggestion => ({
+      kind: "missed-trigger",
+      skill: name,
+      label,
+      times: misses.length,
+      words: [...new Set(misses.flatMap(({ shared }) => shared))],
+      examples: misses
+        .slice(-EXAMPLES)
+        .reverse()
+        .map(({ run: { load }, prompt }) => ({ session: load.session ?? "", ts: load.ts, prompt })),
+    }),
+  );
+  return [...sequences.map((sequence) => suggestionFor(sequence, promptAt)), ...triggers];
+}
