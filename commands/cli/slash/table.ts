@@ -18,5 +18,6 @@ function feedbackArguments(text: string): string[] {
  */
 export const SLASH_COMMANDS: ReadonlyMap<string, (text: string) => string[]> = new Map([
   ["audit-skills", (text) => ["audit", ...words(text)]],
+  ["skill-evaluate", (text) => ["evaluate", ...words(text)]],
   ["skill-feedback", (text) => ["feedback", ...feedbackArguments(text)]],
 ]);
