@@ -2,7 +2,6 @@ import { Command } from "commander";
 import { description, version } from "../../package.json";
 import { defineAmendmentCommands } from "./definitions/amendments.ts";
 import { defineAuditCommands } from "./definitions/audit.ts";
-import { defineEvaluateCommand } from "./definitions/evaluate.ts";
 import { defineGuardCommands } from "./definitions/guards.ts";
 import { defineInsightCommands } from "./definitions/insights.ts";
 import { defineSetupCommands } from "./definitions/setup.ts";
@@ -17,7 +16,6 @@ export function createProgram(): Command {
   defineAuditCommands(program.commandsGroup("Inspect:"));
   defineInsightCommands(program);
   defineAmendmentCommands(program.commandsGroup("Improve:"));
-  defineEvaluateCommand(program);
   defineGuardCommands(program.commandsGroup("Enforce:"));
   defineSetupCommands(program.commandsGroup("Set up:"));
   return program;
