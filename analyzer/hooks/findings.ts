@@ -106,7 +106,9 @@ function failing(hook: HookEvidence, library: Library): HookFinding[] {
   const finding = failingHookFinding(faults, hook.outline);
   const suspects = [...new Set([...hook.suspects].map(({ outline }) => `\`${outline}\``))];
   const among = suspects.length > 0 ? ` It is one of ${suspects.join(", ")}.` : "";
-  return [{ ...finding, message: finding.message + among, file: hook.registrations[0]?.file }];
+  const isGone = hook.id !== undefined && hook.registrations.length === 0;
+  const note = isGone ? " It is not in your settings or plugins now, so it may be gone." : among;
+  return [{ ...finding, message: finding.message + note, file: hook.registrations[0]?.file }];
 }
 
 function slow(hook: HookEvidence, library: Library): HookFinding[] {

@@ -2,6 +2,7 @@ import type { Summary } from "../../data-schema/summary.ts";
 import { DAY_MS } from "../../data-schema/text/figures.ts";
 import type { Library } from "../library/model.ts";
 import { failingSkills } from "./failing.ts";
+import { newHookFailures } from "./hooks.ts";
 import { nameOf } from "./name.ts";
 import { readyVerdicts } from "./verdicts.ts";
 
@@ -20,7 +21,11 @@ function unauditedRuns(library: Library, lastAudit: number): Summary["unaudited"
 /** `lastAudit` is 0 if there has been none. */
 export function summarise(library: Library, lastAudit: number): Summary {
   // Trouble comes before other news, and otherwise this order holds.
-  const notices = [...readyVerdicts(library), ...failingSkills(library, lastAudit)];
+  const notices = [
+    ...readyVerdicts(library),
+    ...failingSkills(library, lastAudit),
+    ...newHookFailures(library, lastAudit),
+  ];
   return {
     notices: notices
       .filter(({ time }) => library.now - time < NEWS_MS)

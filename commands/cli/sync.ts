@@ -3,6 +3,7 @@ import { Refusal } from "../../data-schema/errors.ts";
 import { logObserverError } from "../../data-schema/observer-errors.ts";
 import { findPlaces } from "../../data-schema/places.ts";
 import { plural } from "../../data-schema/text/figures.ts";
+import { catchUpHookRuns } from "../../observers/host-hooks/runs.ts";
 import { print, printJson } from "./output/print.ts";
 import { refreshSummary } from "./refresh-summary.ts";
 import { caveats, coverageOf } from "./reports/coverage.ts";
@@ -15,6 +16,7 @@ const TRANSCRIPT_LAG_MS = 500;
 async function syncOnce(quiet: boolean): Promise<Workspace> {
   const workspace = await openWorkspace({ quiet });
   const { ledger, places } = workspace;
+  await catchUpHookRuns(places, ledger);
   if (ledger.unsaved !== undefined) {
     throw new Refusal(
       `The sync could not be saved: ${ledger.unsaved}`,

@@ -8,6 +8,7 @@ import { FORMAT_VERSION } from "../../../data-schema/ledger/stream.ts";
 import type { Places } from "../../../data-schema/places.ts";
 import { shortName } from "../../../data-schema/skill-name.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
+import { HOOKS } from "./hooks.ts";
 import { demoSessions, startOfDemoDay } from "./sessions.ts";
 import { type DemoSkill, type Era, SKILLS } from "./story.ts";
 
@@ -75,7 +76,7 @@ export async function createDemo(now: number): Promise<Pick<Workspace, "places" 
   writeFile(path.join(places.hostConfig, "plugins", "installed_plugins.json"), JSON.stringify(installed));
   writeFile(
     path.join(places.hostConfig, "settings.json"),
-    JSON.stringify({ enabledPlugins: { "toolkit@demo": true } }),
+    JSON.stringify({ enabledPlugins: { "toolkit@demo": true }, hooks: HOOKS }),
   );
   for (const session of demoSessions(cwd, folderOf, now))
     writeFile(path.join(places.hostConfig, session.file), String(session));

@@ -1,5 +1,6 @@
 import { DAY_MS } from "../../../data-schema/text/figures.ts";
-import { type DemoSkill, everydayWork, SKILLS } from "./story.ts";
+import { hookTraces } from "./hooks.ts";
+import { type DemoSkill, everydayWork, SKILLS, subagentsOf } from "./story.ts";
 import { Transcript } from "./transcript.ts";
 
 const DAYS = 30;
@@ -17,6 +18,7 @@ export function demoSessions(cwd: string, folderOf: (skill: DemoSkill) => string
     const start = startOfDemoDay(0, now) + (index + 0.5) * SESSION_GAP_MS;
     const session = new Transcript({ session: `demo-${String(index).padStart(3, "0")}`, cwd, start });
     everydayWork(session.listing(listing), index);
+    hookTraces(session, index, index / SESSIONS_A_DAY);
     for (const [position, skill] of SKILLS.entries()) {
       if (!skill.every || (index + position) % skill.every !== 0) continue;
       const era = skill.eras.findLastIndex(({ fromDay }) => fromDay * SESSIONS_A_DAY <= index);
@@ -29,6 +31,6 @@ export function demoSessions(cwd: string, folderOf: (skill: DemoSkill) => string
       failuresOwed.set(skill, owed % 1);
       (owed >= 1 ? skill.fail : skill.succeed)?.(session, era);
     }
-    return session;
-  });
+    return [session, ...subagentsOf(session, index)];
+  }).flat();
 }

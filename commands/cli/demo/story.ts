@@ -1,4 +1,4 @@
-import type { Transcript } from "./transcript.ts";
+import { Transcript } from "./transcript.ts";
 
 /** A stretch of a skill's month with one text. */
 export interface Era {
@@ -209,4 +209,29 @@ export function everydayWork(session: Transcript, index: number): void {
     session.prompt("commit this").skill("commit", { error: "<tool_use_error>Unknown skill: commit</tool_use_error>" });
     session.bash("git commit -m 'Round the cart total'").say("Committed.");
   }
+  if (index % 10 === 4) {
+    session.prompt("the API changed, regenerate the client");
+    session.bash("npm run openapi").bash("npx prettier --write src/api").bash("npm run typecheck").say("Regenerated.");
+  }
+  if (index % 20 === 1) {
+    session.prompt("open a pull request");
+    session
+      .bash(`git push -u origin fix-${index}`)
+      .bash("gh pr create --fill")
+      .bash("gh pr checks --watch")
+      .say("It is open.");
+  }
+  if (index % 7 === 3) session.system("compact_boundary", { compactMetadata: { trigger: "auto" } });
+}
+
+/** The subagents that a session's everyday work started. */
+export function subagentsOf({ options }: Transcript, index: number): Transcript[] {
+  const models = [index % 3 === 0 && "claude-haiku-4-5", index % 8 === 0 && "claude-opus-5-6"];
+  return models.flatMap((model, position) =>
+    model
+      ? new Transcript({ ...options, model, agent: `a${index}x${position}` })
+          .prompt("find where totals are rounded")
+          .say()
+      : [],
+  );
 }

@@ -20,4 +20,5 @@ export const SLASH_COMMANDS: ReadonlyMap<string, (text: string) => string[]> = n
   ["audit-skills", (text) => ["audit", ...words(text)]],
   ["skill-evaluate", (text) => ["evaluate", ...words(text)]],
   ["skill-feedback", (text) => ["feedback", ...feedbackArguments(text)]],
+  ["skill-retro", (text) => ["trends", "--retro", ...words(text)]],
 ]);

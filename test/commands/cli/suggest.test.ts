@@ -1,0 +1,108 @@
+import { describe, expect, test } from "vitest";
+import { history } from "../../support/history.ts";
+import { readFiles } from "../../support/sandbox.ts";
+
+const release = (session, index = 0) =>
+  session
+    .bash("git status && ls")
+    .bash(`npm version 1.${index}.0 --no-git-tag-version`)
+    .bash("python3 tools/notes.py --customer zanzibar | column -t")
+    .bash(`npm publish --otp hunter${index} --tag "$(pick-tag)" 2>&1 | tail`)
+    .say();
+const STEPS = ["npm version --no-git-tag-version", "python3 notes.py --customer", "npm publish --otp --tag"];
+
+function repeat(box, count, script, options = {}) {
+  return Array.from({ length: count }, (_, index) => box.session((session) => script(session, index), options));
+}
+const released = (count) => {
+  const box = history();
+  repeat(box, count, (session, index) => release(session.prompt("ship quokka, the password is swordfish"), index));
+  return box;
+};
+
+describe("sequences", () => {
+  test("one that three sessions repeat is given whole, without trivial commands or values", () => {
+    expect(released(2).json("suggest").suggestions).toEqual([]);
+    const { suggestions } = released(3).json("suggest");
+    expect(suggestions).toMatchObject([{ steps: STEPS, sessions: 3, times: 3, calls: 9 }]);
+    expect(suggestions[0].examples[0].prompt).toBe("ship quokka, the password is [secret]");
+  });
+
+  test("the costlier comes first", () => {
+    const box = released(3);
+    repeat(box, 6, (session) => session.prompt("update").bash("git fetch").bash("git rebase main"));
+    expect(box.json("suggest").suggestions.map(({ calls }) => calls)).toEqual([12, 9]);
+  });
+
+  test("work inside a skill, a fork's copy, and a repeat within one session do not count", () => {
+    const box = released(1);
+    const [twice] = repeat(box, 1, (session) => release(release(session.prompt("go")).prompt("again")));
+    box.write({ [`.claude/${twice.file.replace(".jsonl", "-fork.jsonl")}`]: String(twice) });
+    repeat(box, 3, (session) => release(session.typed("release")));
+    expect(box.json("suggest").suggestions).toEqual([]);
+  });
+
+  test("looking around, a plain commit and the build-and-test loop are not suggested", () => {
+    const box = history();
+    repeat(box, 4, (session) => {
+      session.prompt("look").bash("ls").bash("git status").bash("git diff | head").bash("mkdir x && rm -r x");
+      session.prompt("fix").bash("go build ./...").bash("go test ./...");
+      session.prompt("commit").bash("git add -A").bash("git commit -m fix");
+    });
+    expect(box.json("suggest").suggestions).toEqual([]);
+  });
+
+  test("nothing of the conversation is stored or shared", () => {
+    const box = released(3);
+    const shared = box.run(["suggest", "--markdown"]).stdout;
+    expect(shared).toContain("npm publish");
+    expect(shared + JSON.stringify(readFiles(box.data))).not.toMatch(/quokka|zanzibar|hunter/);
+    expect(box.run(["suggest", "--unredacted"]).stdout).toContain("quokka");
+  });
+});
+
+describe("a draft", () => {
+  test("becomes a versioned skill through amend, with no value in it", () => {
+    const box = released(3);
+    const [{ id }] = box.json("suggest").suggestions;
+    const { proposal } = box.json("suggest", "--draft", id, "--name", "release");
+    expect(readFiles(box.project)).toEqual({});
+
+    expect(box.run(["amend", "release", proposal.id, "--yes"]).status).toBe(0);
+    const text = box.read("project/.claude/skills/release/SKILL.md");
+    for (const step of STEPS) expect(text).toContain(`\`${step}\``);
+    expect(text).not.toMatch(/quokka|zanzibar|hunter|1\.\d\.0/);
+    expect(box.json("evaluate", "release").evaluations).toMatchObject([
+      { source: "amendment", verdict: "NOT ENOUGH DATA" },
+    ]);
+  });
+
+  test("never takes the name of a skill that exists, or one that is a path", () => {
+    const box = released(3);
+    box.install("release");
+    const [{ id }] = box.json("suggest").suggestions;
+    expect(box.run(["suggest", "--draft", id, "--name", "release"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("--name"),
+    });
+    expect(box.run(["suggest", "--draft", id, "--name", "../x"]).status).toBe(2);
+    expect(box.run(["suggest", "--draft", "s00000"]).status).toBe(1);
+  });
+});
+
+test("a skill is said not to fire only when a fitting prompt was followed by typing it", () => {
+  const skill = (name, more = "") => [
+    `.claude/skills/${name}/SKILL.md`,
+    `---\ndescription: Write release notes from the commits since the last tag.\n${more}---\nDo it.\n`,
+  ];
+  const box = history(Object.fromEntries([skill("notes"), skill("manual", "disable-model-invocation: true\n")]));
+  const fitting = "can you write the notes for this release?";
+  box.session((session) => session.prompt(fitting).bash("git log").interrupt().typed("notes").say());
+  box.session((session) => session.prompt("fix the cart total").say().typed("notes").say());
+  box.session((session) => session.prompt(fitting).skill("notes").say().typed("notes").say());
+  box.session((session) => session.prompt(fitting).say().wait(3_000_000).typed("notes").say());
+  box.session((session) => session.prompt(fitting).say().typed("manual").say());
+  expect(box.json("suggest").suggestions).toMatchObject([
+    { kind: "missed-trigger", skill: "notes", times: 1, examples: [{ session: "session-0", prompt: fitting }] },
+  ]);
+});

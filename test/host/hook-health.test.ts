@@ -1,0 +1,53 @@
+import { expect, test } from "vitest";
+import { startInstalledHost } from "./harness/host.ts";
+import { bash } from "./harness/model.ts";
+
+const hook = (command, more = {}) => ({ type: "command", command, ...more });
+const CRASH = "echo boom >&2; exit 1";
+const BLOCK = "if grep -q forbidden; then echo no >&2; exit 2; fi";
+const MISSING = '"$HOME/hooks/gone.sh"';
+const HEALTHY = '"$HOME/hooks/fine.sh"';
+
+test("hooks that crash, block, time out or are missing are told apart, and a silent one is left alone", async () => {
+  const hooks = {
+    PreToolUse: [{ matcher: "Bash", hooks: [hook(BLOCK)] }],
+    PostToolUse: [
+      { matcher: "Bash", hooks: [hook(CRASH), hook("sleep 5", { timeout: 1 }), hook(MISSING), hook(HEALTHY)] },
+    ],
+    Stop: [{ hooks: [hook("exit 3", { statusMessage: "Wrapping up" }), hook("true")] }],
+  };
+  const host = await startInstalledHost({
+    ".claude/settings.json": { permissions: { allow: ["Bash"] }, hooks },
+    "hooks/fine.sh": "#!/bin/sh\n",
+  });
+  await host.print("go", [bash("echo forbidden"), bash("echo 1"), bash("echo 2"), bash("echo 3"), "Done."]);
+  await host.settled();
+
+  const terminal = await host.terminal();
+  await terminal.shows(/skillops: .*PostToolUse hook .* 3 times/);
+  await terminal.exit();
+
+  const report = await host.json("hooks");
+  const seen = report.hooks
+    .filter(({ isOurs }) => !isOurs)
+    .map((each) => [
+      each.command,
+      [each.failures, each.blocks, each.timeouts, ...each.findings.map(({ kind }) => kind)],
+    ]);
+  expect(Object.fromEntries(seen)).toEqual({
+    [CRASH]: [3, 0, 0, "hook-failing"],
+    [BLOCK]: [0, 1, 0],
+    "sleep 5": [0, 0, 3, "hook-timeout"],
+    [MISSING]: [3, 0, 0, "hook-missing-script"],
+    [HEALTHY]: [0, 0, 0],
+    "exit 3": [1, 0, 0, "hook-failing"],
+    true: [0, 0, 0],
+  });
+  expect(report.hooks.find(({ command }) => command === HEALTHY)).toMatchObject({
+    status: "silent",
+    reliability: null,
+  });
+  expect(report.hooks.find(({ command }) => command === "true").reliability).toMatchObject({ count: 1, of: 1 });
+  expect((await host.json("audit")).findings.map(({ kind }) => kind)).toContain("hook-failing");
+  expect((await host.print("/skill-retro")).prompt).toMatch(/Weekly retro[\s\S]*failed 3 times/);
+});
