@@ -1,5 +1,5 @@
 import { parseLine } from "../reading/row.ts";
-import { type Glance, glanceAt, markerIn } from "../reading/skim.ts";
+import { type Glance, glanceAt, mayBeError, mayCallSkill, mayHoldTwoBlocks, mayHoldTwoRows } from "../reading/skim.ts";
 import { countRow, followRow, matters } from "./follow-row.ts";
 import { STOP_ERRORS, STOP_SUMMARY } from "./hook-trouble.ts";
 import { followSuccess, needsWholeResult } from "./results.ts";
@@ -10,10 +10,8 @@ export type LineFollower = (following: Following, thread: Thread, file: string, 
 
 const NEWLINE = 10;
 const RETURN = 13;
-const SKILL_CALL = Buffer.from('Skill"');
-const ERROR_FLAG = Buffer.from("_error");
-const NEXT_ROW = Buffer.from('}{"');
-const NEXT_BLOCK = Buffer.from('},{"');
+/** The host cuts an error's output far shorter, so outside a run a longer line is not searched for one. */
+const LONGEST_ERROR = 32 * 1024;
 
 /** Whether any row of the thread may matter: it works for a run, awaits a result, or has yet to show its model. */
 function isBusy({ current, pending, agent, hasSpoken }: Thread): boolean {
@@ -27,43 +25,49 @@ export function followLine(following: Following, thread: Thread, file: string, l
   for (const { row, start } of rows) followRow(following, thread, row, { file, offset: offset + start });
 }
 
+/** Follows a result without parsing it, if all that it says is that the call worked. */
+function settleResult(
+  following: Following,
+  thread: Thread,
+  file: string,
+  line: Buffer,
+  id: string | undefined,
+): boolean {
+  if (id === undefined || following.session.hasEmbeddedRun) return false;
+  if (isBusy(thread)) {
+    const call = entry(thread.pending, id);
+    if ((call && needsWholeResult(call)) || mayBeError(line) || mayHoldTwoBlocks(line)) return false;
+  } else if (line.length <= LONGEST_ERROR && mayBeError(line)) return false;
+  followSuccess(following, thread, file, id);
+  return true;
+}
+
+/** Does what a line calls for if a glance is enough, and says whether it was. */
+function settle(following: Following, thread: Thread, file: string, line: Buffer, glance: Glance): boolean {
+  switch (glance.type) {
+    case "assistant":
+      return !isBusy(thread) && !mayCallSkill(line);
+    case "result":
+      return settleResult(following, thread, file, line, glance.call);
+    case "subagent": {
+      if (following.agentsWithFiles.has(glance.agent)) return true;
+      const agent = entry(following.session.threads, threadKey(glance.agent));
+      if (!agent) return false;
+      return isBusy(agent) ? settleResult(following, agent, file, line, glance.call) : !mayCallSkill(line);
+    }
+    case "other":
+      return glance.subtype === STOP_SUMMARY ? !line.includes(STOP_ERRORS) : !matters(glance.rowType, glance.subtype);
+  }
+}
+
 /** Parses only the lines that can change the state. It must give the same runs as parsing every line. */
 export const followLines: LineFollower = (following, thread, file, lines, offset) => {
-  const { session } = following;
-  const hasSkillCall = markerIn(lines, SKILL_CALL);
-  const hasError = markerIn(lines, ERROR_FLAG, '":true');
-  const hasSecondRow = markerIn(lines, NEXT_ROW);
-  const hasSecondBlock = markerIn(lines, NEXT_BLOCK);
-
-  /** Does what a line calls for if a glance is enough, and says whether it was. */
-  function settle(glance: Glance, start: number, end: number): boolean {
-    switch (glance.type) {
-      case "assistant":
-        return !isBusy(thread) && !hasSkillCall(start, end);
-      case "result": {
-        const call = entry(thread.pending, glance.call);
-        if (glance.call === undefined || hasError(start, end) || session.hasEmbeddedRun) return false;
-        if ((call && needsWholeResult(call)) || (isBusy(thread) && hasSecondBlock(start, end))) return false;
-        followSuccess(following, thread, file, glance.call);
-        return true;
-      }
-      case "subagent": {
-        if (following.agentsWithFiles.has(glance.agent)) return true;
-        const agent = entry(session.threads, threadKey(glance.agent));
-        return agent !== undefined && !isBusy(agent) && !hasSkillCall(start, end);
-      }
-      case "other":
-        if (glance.subtype === STOP_SUMMARY) return !lines.subarray(start, end).includes(STOP_ERRORS);
-        return !matters(glance.rowType, glance.subtype);
-    }
-  }
-
   for (let start = 0, next = 0; start < lines.length; start = next) {
     next = lines.indexOf(NEWLINE, start) + 1;
-    const end = lines[next - 2] === RETURN ? next - 2 : next - 1;
-    if (end <= start) continue;
-    const glance = hasSecondRow(start, end) ? undefined : glanceAt(lines, start, end);
-    if (glance && settle(glance, start, end)) countRow(session, glance.type === "other" ? glance.rowType : "user");
-    else followLine(following, thread, file, lines.subarray(start, end), offset + start);
+    const line = lines.subarray(start, lines[next - 2] === RETURN ? next - 2 : next - 1);
+    const glance = mayHoldTwoRows(line) ? undefined : glanceAt(line);
+    if (glance && settle(following, thread, file, line, glance)) {
+      countRow(following.session, glance.type === "other" ? glance.rowType : "user");
+    } else followLine(following, thread, file, line, offset + start);
   }
 };

@@ -18,7 +18,7 @@ const NEWLINE = 10;
 /** Scans a file from byte `from`, and returns where to go on from. The catch-up reports what cannot be read. */
 export function scanFile(root: string, file: string, from: number, scan: Scan): number {
   function scanLine(line: Buffer, offset: number): void {
-    const glance = glanceAt(line, 0, line.length);
+    const glance = glanceAt(line);
     if (glance && !scan.wants(glance, line)) return;
     for (const { row, start } of parseLine(line).rows) scan.take(row, { file, offset: offset + start });
   }

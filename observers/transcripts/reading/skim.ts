@@ -2,7 +2,7 @@
 export type Glance =
   | { readonly type: "assistant" }
   | { readonly type: "result"; readonly call: string | undefined }
-  | { readonly type: "subagent"; readonly agent: string }
+  | { readonly type: "subagent"; readonly agent: string; readonly call: string | undefined }
   | { readonly type: "other"; readonly rowType: string; readonly subtype: string | undefined };
 
 const HEAD = 640;
@@ -16,13 +16,15 @@ const ASSISTANT = String.raw`(?:"message":\{${PLAIN_FIELDS}"role":"assistant"|"t
 const ATTACHMENT = String.raw`"attachment":\{"type":"(\w+)"`;
 const TYPED = String.raw`"type":"([\w-]+)",?(?:(?:"subtype"|"data":\{"type"):"(\w+)")?`;
 const LINE_START = new RegExp(String.raw`^\{${PLAIN_FIELDS}(?:${RESULT}|${ASSISTANT}|${ATTACHMENT}|${TYPED})`);
+const EMBEDDED_RESULT = new RegExp(String.raw`"data":\{"message":\{${RESULT}`, "y");
 const AGENT_AT_END = new RegExp(String.raw`"agentId":"([\w-]+)"\},${PLAIN_FIELDS}"\w+":"[^"]*"\}$`);
 const IS_ASSISTANT: Glance = { type: "assistant" };
 
-/** Classifies bytes `start` to `end` of `lines` without decoding more than their two ends. */
-export function glanceAt(lines: Buffer, start: number, end: number): Glance | undefined {
-  if (lines[end - 1] !== CLOSING_BRACE) return undefined;
-  const match = LINE_START.exec(lines.toString("latin1", start, Math.min(end, start + HEAD)));
+/** Classifies a line without decoding more than its two ends. */
+export function glanceAt(line: Buffer): Glance | undefined {
+  if (line[line.length - 1] !== CLOSING_BRACE) return undefined;
+  const head = line.toString("latin1", 0, HEAD);
+  const match = LINE_START.exec(head);
   if (!match) return undefined;
   if (match[3] !== undefined) return { type: "result", call: match[1] ?? match[2] };
   if (match[4] !== undefined) return IS_ASSISTANT;
@@ -30,31 +32,40 @@ export function glanceAt(lines: Buffer, start: number, end: number): Glance | un
   const rowType = match[6] as string;
   const subtype = match[7];
   if (rowType === "progress" && (subtype === undefined || subtype === "agent_progress")) {
-    const agent = AGENT_AT_END.exec(lines.toString("latin1", Math.max(start, end - TAIL), end))?.[1];
-    return agent === undefined ? undefined : { type: "subagent", agent };
+    const agent = AGENT_AT_END.exec(line.toString("latin1", Math.max(0, line.length - TAIL)))?.[1];
+    EMBEDDED_RESULT.lastIndex = match[0].length;
+    const result = EMBEDDED_RESULT.exec(head);
+    return agent === undefined ? undefined : { type: "subagent", agent, call: result?.[1] ?? result?.[2] };
   }
   return { type: "other", rowType, subtype };
 }
 
-/** Whether bytes `start` to `end` hold a marker. Ranges must be asked about in order. */
-export type MarkerTest = (start: number, end: number) => boolean;
+// Node searches fastest for at most six bytes that start with a rare one.
+const SKILL_CALL = Buffer.from('Skill"');
+const ERROR_FLAG = Buffer.from("_error");
+const PARENT_FIELD = Buffer.from('Uuid":');
+const NEXT_ROW = Buffer.from('}{"');
+const NEXT_BLOCK = Buffer.from('},{"');
+const MESSAGE_END = Buffer.from('}]},"');
+/** Where `PARENT_FIELD` is on a line that starts as the host's rows do, with `{"parentUuid":`. */
+const PARENT_AT = 8;
 
-/**
- * Finds a marker once for many lines. Node searches fastest for at most six bytes that start with a rare one, so
- * the search is for `needle`, and each hit is then checked for the `suffix`.
- */
-export function markerIn(lines: Buffer, needle: Buffer, suffix = ""): MarkerTest {
-  let next = -1;
-  return (start, end) => {
-    while (next < start) {
-      next = lines.indexOf(needle, start);
-      while (next >= 0 && suffix !== "") {
-        const after = next + needle.length;
-        if (lines.toString("latin1", after, after + suffix.length) === suffix) break;
-        next = lines.indexOf(needle, after);
-      }
-      if (next < 0) next = lines.length;
-    }
-    return next < end;
-  };
+// Inside a JSON string every quote is escaped, so none of these can be set off by text. Each errs towards yes.
+
+export const mayCallSkill = (line: Buffer): boolean => line.includes(SKILL_CALL);
+
+export function mayBeError(line: Buffer): boolean {
+  let at = line.indexOf(ERROR_FLAG);
+  while (at >= 0 && line.toString("latin1", at + ERROR_FLAG.length, at + ERROR_FLAG.length + 6) !== '":true') {
+    at = line.indexOf(ERROR_FLAG, at + 1);
+  }
+  return at >= 0;
+}
+
+export const mayHoldTwoRows = (line: Buffer): boolean =>
+  line[PARENT_AT] === PARENT_FIELD[0] ? line.includes(PARENT_FIELD, PARENT_AT + 1) : line.includes(NEXT_ROW);
+
+export function mayHoldTwoBlocks(line: Buffer): boolean {
+  const at = line.indexOf(NEXT_BLOCK);
+  return at >= 0 && !line.subarray(0, at).includes(MESSAGE_END);
 }
