@@ -1,4 +1,4 @@
-import { forEachChild, parse, type SyntaxNode } from "unbash";
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 
 /** One program with its arguments, as the shell would pass them. */
 export interface SimpleCommand {
@@ -7,31 +7,73 @@ export interface SimpleCommand {
   readonly args: readonly string[];
 }
 
-/** Programs that only start the command after them. */
-const WRAPPERS = new Set(["sudo", "env", "time", "nohup", "nice", "exec", "timeout"]);
+/** A shell process. A `cd` or an assignment in one does not reach its parent. */
+export interface Subshell {
+  readonly parent?: Subshell;
+}
+
+/** A command where it stands in a script. */
+export interface CommandSite {
+  readonly node: Command;
+  readonly shell: Subshell;
+  /** The redirections of the groups and loops around it. */
+  readonly around: readonly Redirection[];
+  /** The command whose output is piped into it. */
+  readonly source?: CommandSite | undefined;
+}
+
+/** Programs that only start the command after them, each with its options that take a value. */
+const WRAPPERS = new Map<string, RegExp | undefined>([
+  ["sudo", /^(?:-[A-Za-z]*[ugpCDRTU]|--(?:user|group|chdir))$/],
+  ["doas", /^-u$/],
+  ["env", /^(?:-[uC]|--(?:unset|chdir))$/],
+  ["timeout", /^(?:-s|--signal)$/],
+  ["exec", /^-a$/],
+  ...["time", "nohup", "nice", "command", "builtin", "stdbuf", "setsid", "busybox"].map(
+    (name) => [name, undefined] as const,
+  ),
+]);
 const WRAPPER_ARGUMENT = /^(?:-|\w+=|[\d.]+[smh]?$)/;
 
-function unwrapped(words: readonly string[]): SimpleCommand | undefined {
+/** The command that `words` start, behind any `sudo`, `env` or the like. */
+export function unwrapped(words: readonly string[]): SimpleCommand | undefined {
   const [name, ...args] = words;
   if (name === undefined) return undefined;
   const program = name.slice(name.lastIndexOf("/") + 1);
-  const inner = WRAPPERS.has(program) ? args.findIndex((arg) => !WRAPPER_ARGUMENT.test(arg)) : -1;
+  const onlyLooksUp = program === "command" && /^-p?v$/i.test(args[0] ?? "");
+  if (!WRAPPERS.has(program) || onlyLooksUp) return { program, args };
+  const takesValue = WRAPPERS.get(program);
+  const inner = args.findIndex((arg, index) => !WRAPPER_ARGUMENT.test(arg) && !takesValue?.test(args[index - 1] ?? ""));
   return inner >= 0 ? unwrapped(args.slice(inner)) : { program, args };
 }
 
-/** Every command that a Bash script runs, in source order: in chains, pipes, subshells and substitutions. */
-export function simpleCommands(script: string): SimpleCommand[] {
-  const commands: SimpleCommand[] = [];
-  const visit = (node: SyntaxNode): void => {
-    if (node.type === "Command" && node.name) {
-      const command = unwrapped([
-        node.name.value,
-        ...node.args.map((arg) => (arg.type === "Word" ? arg.value : arg.text)),
-      ]);
-      if (command) commands.push(command);
+/** Every command of a Bash script, in source order: in chains, pipes, subshells and substitutions. */
+export function commandSites(script: string): CommandSite[] {
+  const sites: CommandSite[] = [];
+  const visit = (node: SyntaxNode, place: Omit<CommandSite, "node">): void => {
+    let inner = place;
+    if (node.type === "Pipeline" && node.commands.length > 1) {
+      let { source } = place;
+      for (const stage of node.commands) {
+        const first = sites.length;
+        visit(stage, { shell: { parent: place.shell }, around: place.around, source });
+        source = stage.type === "Command" ? sites[first] : sites.at(-1);
+      }
+      return;
     }
-    forEachChild(node, visit);
+    if (node.type === "Command") sites.push({ node, ...place });
+    else if (node.type === "Redirected") inner = { ...place, around: [...place.around, ...node.redirects] };
+    else if (node.type === "Subshell") inner = { ...place, shell: { parent: place.shell } };
+    else if (node.type === "Script") inner = { shell: { parent: place.shell }, around: [] };
+    forEachChild(node, (child) => visit(child, inner));
   };
-  visit(parse(script));
-  return commands;
+  visit(parse(script), { shell: {}, around: [] });
+  return sites;
 }
+
+/** The programs that a Bash script runs, with their arguments as written, less the quotes. */
+export const simpleCommands = (script: string): SimpleCommand[] =>
+  commandSites(script).flatMap(
+    ({ node: { name, args } }) =>
+      (name && unwrapped([name.value, ...args.map((arg) => (arg.type === "Word" ? arg.value : arg.text))])) ?? [],
+  );
