@@ -1,6 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { type Config, settingSchemas } from "./config-schema.ts";
+import { readGuardConfig } from "./guard-config.ts";
 
 export interface ParsedConfig {
   /** The settings that are valid. */
@@ -9,8 +10,8 @@ export interface ParsedConfig {
   readonly problems: readonly string[];
 }
 
-const NAMES = Object.keys(settingSchemas);
-const isSetting = (name: string): name is keyof Config => NAMES.includes(name);
+const NAMES = [...Object.keys(settingSchemas), "guards", "projectGuards"];
+const isSetting = (name: string): name is keyof typeof settingSchemas => Object.hasOwn(settingSchemas, name);
 
 function unknownSetting(name: string): string {
   const nearest = closest(name, NAMES);
@@ -31,10 +32,10 @@ export function parseConfig(text: string): ParsedConfig {
     return { settings: {}, problems: [...problems, 'It must hold one object, such as {"auditAfterDays": 14}.'] };
   }
 
-  const settings: Record<string, unknown> = {};
+  const settings: Record<string, unknown> = { ...readGuardConfig(value, problems) };
   for (const [name, given] of Object.entries(value)) {
     if (!isSetting(name)) {
-      problems.push(unknownSetting(name));
+      if (!NAMES.includes(name)) problems.push(unknownSetting(name));
       continue;
     }
     const parsed = settingSchemas[name].safeParse(given);

@@ -1,13 +1,16 @@
 import * as z from "zod/mini";
+import type { GuardConfig } from "./guards.ts";
 
 const flag = z.boolean("true or false");
 const count = z.int("a whole number").check(z.minimum(1, "1 or more"));
 
-/** Every setting. A schema's message completes "expected …". The defaults are in `config.ts`. */
+/** Every setting but the guards'. A schema's message completes "expected …". The defaults are in `config.ts`. */
 export const settingSchemas = {
   nudge: flag,
   auditAfterDays: count,
   auditAfterRuns: count,
 };
 
-export type Config = { readonly [Name in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Name]> };
+export type Config = GuardConfig & {
+  readonly [Name in keyof typeof settingSchemas]: z.infer<(typeof settingSchemas)[Name]>;
+};

@@ -8,6 +8,8 @@ const DEFAULTS: Config = {
   nudge: true,
   auditAfterDays: 7,
   auditAfterRuns: 50,
+  guards: {},
+  projectGuards: {},
 };
 
 export interface LoadedConfig {

@@ -5,6 +5,7 @@ import { FILE_RULES } from "./file-rules.ts";
 import type { Finding, Rule, Severity } from "./finding.ts";
 import { hiddenDescription } from "./hidden-description.ts";
 import { inlineShellFailure } from "./inline-shell-failure.ts";
+import { matchingGuard } from "./matching-guard.ts";
 import { missingSkill } from "./missing-skill.ts";
 import { recurringError } from "./recurring-error.ts";
 import { repeatedIntervention } from "./repeated-intervention.ts";
@@ -20,6 +21,7 @@ const RULES: readonly Rule[] = [
   repeatedIntervention,
   badFeedback,
   staleEdits,
+  matchingGuard,
   ...FILE_RULES,
   failingHook,
   hiddenDescription,

@@ -1,3 +1,5 @@
+import { loadConfig } from "../../data-schema/config.ts";
+import { GUARD_NAMES, isOnAnywhere } from "../../data-schema/guards.ts";
 import { findPlaces } from "../../data-schema/places.ts";
 import { plural } from "../../data-schema/text/figures.ts";
 import { printable } from "../../data-schema/text/printable.ts";
@@ -18,14 +20,17 @@ export async function install(options: InstallOptions): Promise<void> {
   // History comes first, so that a ledger which this release cannot read stops it from replacing one that can.
   const workspace = await openWorkspace({});
   await refreshSummary(workspace);
-  writeCopy(folder);
+  const { config } = await loadConfig(workspace.places);
+  writeCopy(folder, config);
 
   const runs = workspace.library.runs.length;
-  if (options.json) return printJson({ folder, version, replaced, runs });
+  const guards = GUARD_NAMES.filter((name) => isOnAnywhere(config, name));
+  if (options.json) return printJson({ folder, version, replaced, runs, guards });
   const where = options.scope === "project" ? " in this folder" : "";
   await print([
     { text: `Installed skillops ${version} in ${folder}${replaced ? `, in place of ${replaced}` : ""}.` },
     { text: runs > 0 ? `Your history holds ${plural(runs, "skill run")}.` : "Your history holds no skill runs yet." },
+    guards.length > 0 && { text: `Guards that apply from the next session: ${guards.join(", ")}.` },
     caveats(workspace),
     {
       text: `Start a new Claude Code session${where} and type \`/audit-skills\`. \`skillops doctor\` checks the set-up.`,

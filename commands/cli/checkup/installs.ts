@@ -1,5 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
+import { loadConfig } from "../../../data-schema/config.ts";
+import { GUARD_NAMES, type GuardConfig, isOnAnywhere } from "../../../data-schema/guards.ts";
 import type { Places } from "../../../data-schema/places.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../../../observers/host-plugins.ts";
@@ -28,7 +30,7 @@ export function findInstalls(places: Places): Install[] {
   return [...fromMarketplace, ...inFolders].filter(({ name }) => name === "skillops");
 }
 
-function problemsOf({ id, root, release, scope }: Install): Problem[] {
+function problemsOf({ id, root, release, scope }: Install, config: GuardConfig): Problem[] {
   const fix = scope ? `\`skillops install${scopeOption(scope)}\`` : `\`claude plugin update ${shellWord(id)}\``;
   if (!fs.existsSync(path.join(root, "dist", "hook.cjs"))) {
     return [error(`${root} has no built observers.`, scope ? fix : "Remove it and run `skillops install`.")];
@@ -36,22 +38,23 @@ function problemsOf({ id, root, release, scope }: Install): Problem[] {
   if (release !== version) {
     return [warning(`${root} holds version ${release}, and this is ${version}.`, `Upgrade the older one: ${fix}`)];
   }
-  const outdated = scope ? outdatedFiles(root) : [];
+  const outdated = scope ? outdatedFiles(root, config) : [];
   return outdated.length > 0 ? [error(`${root} is out of date or damaged: ${outdated.join(", ")}.`, fix)] : [];
 }
 
-export const checkInstall: Check = ({ installs }) => ({
-  found: installs.map(({ release, root }) => `${release} in ${root}`).join("; ") || "none",
-  problems:
-    installs.length > 0
-      ? installs.flatMap(problemsOf)
-      : [
-          error(
-            "skillops is not installed in Claude Code, so nothing is recorded as it happens.",
-            "`skillops install`",
-          ),
-        ],
-});
+export const checkInstall: Check = async ({ installs, places }) => {
+  if (installs.length === 0) {
+    const message = "skillops is not installed in Claude Code, so nothing is recorded as it happens.";
+    return { found: "none", problems: [error(message, "`skillops install`")] };
+  }
+  const { config } = await loadConfig(places);
+  const problems = installs.flatMap((install) => problemsOf(install, config));
+  const guards = GUARD_NAMES.filter((name) => isOnAnywhere(config, name));
+  if (guards.length > 0 && !installs.some(({ scope }) => scope)) {
+    problems.push(error(`A plugin from a marketplace cannot run guards: ${guards.join(", ")}.`, "`skillops install`"));
+  }
+  return { found: installs.map(({ release, root }) => `${release} in ${root}`).join("; "), problems };
+};
 
 export const checkHooksEnabled: Check = (setup) => {
   const { installs, settings, unreadableSettings } = setup;

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { errorCode, Refusal } from "../../../data-schema/errors.ts";
+import type { GuardConfig } from "../../../data-schema/guards.ts";
 import { version } from "../../../package.json";
 import { pluginFiles } from "./plugin-files.ts";
 import { ownReceipt, RECEIPT, type Receipt } from "./receipt.ts";
@@ -39,16 +40,16 @@ const parentsOf = (folder: string): string[] => [path.dirname(folder), path.reso
 const holds = (file: string, content: Buffer): boolean => fs.existsSync(file) && fs.readFileSync(file).equals(content);
 
 /** The files that are missing from the install in `folder`, or differ from what this skillops would put there. */
-export const outdatedFiles = (folder: string): string[] =>
-  [...pluginFiles()].filter(([name, content]) => !holds(path.join(folder, name), content)).map(([name]) => name);
+export const outdatedFiles = (folder: string, config: GuardConfig): string[] =>
+  [...pluginFiles(config)].filter(([name, content]) => !holds(path.join(folder, name), content)).map(([name]) => name);
 
 /**
  * Installs or upgrades in place, one atomic write per file, so that a running session never misses a script.
  * The receipt is written first, so an install that was killed can be run again or removed.
  */
-export function writeCopy(folder: string): void {
+export function writeCopy(folder: string, config: GuardConfig): void {
   const previous = ownReceipt(folder);
-  const files = pluginFiles();
+  const files = pluginFiles(config);
   const names = [...files.keys()];
   const obsolete = previous?.files.filter((name) => !files.has(name)) ?? [];
   refuseLinks(folder, [RECEIPT, ...names, ...obsolete]);

@@ -1,0 +1,12 @@
+import { SHELL_TOOLS } from "../../data-schema/guards.ts";
+import type { Occasion } from "./guard.ts";
+import { pathGiven } from "./paths.ts";
+import { type Change, changesBy, changeTo } from "./shell/changes.ts";
+import { invocationsOf } from "./shell/invocations.ts";
+
+/** The files that a call would change, whether through an editing tool or a shell. */
+export function changesOf(occasion: Occasion): Change[] {
+  if (SHELL_TOOLS.includes(occasion.tool)) return invocationsOf(occasion).flatMap(changesBy);
+  const given = pathGiven(occasion);
+  return given ? [changeTo(occasion.cwd, given, "write")] : [];
+}

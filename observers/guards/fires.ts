@@ -1,0 +1,51 @@
+import type { GuardName } from "../../data-schema/guards.ts";
+import { appendRecords } from "../../data-schema/ledger/append.ts";
+import { FORMAT_VERSION } from "../../data-schema/ledger/stream.ts";
+import { EVENTS } from "../../data-schema/ledger/streams.ts";
+import { logObserverError } from "../../data-schema/observer-errors.ts";
+import type { EventRecord } from "../../data-schema/records/event.ts";
+import { type Fire, type Occasion, textIn } from "./guard.ts";
+
+type Fires = ReadonlyMap<GuardName, Fire>;
+
+/** An id is made of what the host sent, so that a fire which two installs see counts once. */
+export function recordFires({ payload, session, places }: Occasion, project: string, fires: Fires): void {
+  const now = new Date();
+  const call = textIn(payload.tool_use_id);
+  const moment = call ?? textIn(payload.prompt_id) ?? Math.floor(now.getTime() / 1000);
+  const records = [...fires].map(
+    ([guard, { action, rule, occurrence }]): EventRecord => ({
+      v: FORMAT_VERSION,
+      id: `guard:${guard}:${session}:${occurrence ?? moment}`,
+      ts: now.toISOString(),
+      kind: "guard-fire",
+      session,
+      project,
+      guard,
+      action,
+      rule,
+      call,
+      agent: textIn(payload.agent_id),
+    }),
+  );
+  try {
+    appendRecords(places, EVENTS, records);
+  } catch (error) {
+    // A block holds even when it cannot be counted.
+    logObserverError(places, "guards", error);
+  }
+}
+
+/** Never says "allow", which would skip the person's own permission prompt. */
+export function answerFor(hookEventName: string, fires: Fires): object {
+  const text = [...fires].map(([guard, { message }]) => `skillops guard ${guard}: ${message}`).join("\n");
+  const actions = [...fires.values()].map(({ action }) => action);
+  if (actions.includes("block")) {
+    return hookEventName === "PreToolUse"
+      ? { hookSpecificOutput: { hookEventName, permissionDecision: "deny", permissionDecisionReason: text } }
+      : { decision: "block", reason: text };
+  }
+  // `systemMessage` reaches the person, and `additionalContext` the model.
+  const systemMessage = actions.includes("warn") ? text.split("\n")[0] : undefined;
+  return { systemMessage, hookSpecificOutput: { hookEventName, additionalContext: text } };
+}

@@ -1,0 +1,51 @@
+import type { Word, WordPart } from "unbash";
+import { UNKNOWN } from "../paths.ts";
+
+export type Variables = ReadonlyMap<string, string>;
+
+const CURRENT_BRANCH =
+  /^(?:\$\(|`)\s*git (?:branch --show-current|(?:rev-parse --abbrev-ref|symbolic-ref --short) HEAD)\s*[)`]$/;
+
+/** The output of the few substitutions whose output is plain from their text. */
+function substituted({ text, script }: Extract<WordPart, { type: "CommandExpansion" }>, variables: Variables): string {
+  if (CURRENT_BRANCH.test(text)) return "HEAD";
+  const command = script?.commands.length === 1 ? script.commands[0]?.command : undefined;
+  if (command?.type !== "Command") return UNKNOWN;
+  if (command.name?.value === "pwd") return variables.get("PWD") ?? UNKNOWN;
+  const [redirect] = command.redirects;
+  return command.name?.value === "cat" && redirect?.type === "HereDoc" ? redirect.body.text : UNKNOWN;
+}
+
+function expandPart(part: WordPart, variables: Variables): string {
+  switch (part.type) {
+    case "DoubleQuoted":
+    case "LocaleString":
+      return expandParts(part.parts, variables);
+    case "SimpleExpansion":
+      return variables.get(part.text.slice(1)) ?? UNKNOWN;
+    case "ParameterExpansion": {
+      const { operation, prefix, parameter } = part;
+      const keepsValue = !operation || (operation.type === "Default" && !operation.operator.endsWith("+"));
+      return (keepsValue && !prefix ? variables.get(parameter) : undefined) ?? UNKNOWN;
+    }
+    case "CommandExpansion":
+      return substituted(part, variables);
+    default:
+      return "value" in part ? part.value : UNKNOWN;
+  }
+}
+
+export const expandParts = (parts: readonly WordPart[], variables: Variables): string =>
+  parts.map((part) => expandPart(part, variables)).join("");
+
+/** What the shell makes of a word, as far as that can be told without running anything. Globs stay as they are. */
+export function expandWord({ text, value, parts }: Word, variables: Variables): string[] {
+  const braces = parts?.find((part) => part.type === "BraceExpansion" && /^\{[^{}$"']*\}$/.test(part.text));
+  const joined = (choice: string): string =>
+    parts?.map((part) => (part === braces ? choice : expandPart(part, variables))).join("") ?? value;
+  const words = (braces?.text.slice(1, -1).split(",") ?? [""]).map(joined);
+  const tilde = /^~([\w.-]*)(?=\/|$)/.exec(text);
+  if (!tilde) return words;
+  const home = tilde[1] ? `/home/${tilde[1]}` : (variables.get("HOME") ?? UNKNOWN);
+  return words.map((word) => home + word.slice(tilde[0].length));
+}

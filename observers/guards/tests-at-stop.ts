@@ -1,0 +1,54 @@
+import { lstatSync } from "node:fs";
+import { join } from "node:path";
+import { block, fieldsIn, type Guard, type Occasion } from "./guard.ts";
+import { editedFile, pathInProject } from "./paths.ts";
+import { faultsFoundBy } from "./run-command.ts";
+import { noteOf } from "./session-notes.ts";
+import { readWorkingTree } from "./working-tree.ts";
+
+interface Turn {
+  /** The working tree when the turn began. */
+  readonly tree?: string | undefined;
+  /** An editing tool was used. Outside git, nothing else shows a change. */
+  readonly hasEdits?: boolean;
+  /** False for a turn that was interrupted, whose changes then count towards the next. */
+  readonly hasEnded?: boolean;
+}
+
+/** A text that differs whenever the working tree does. Its second line is empty if nothing is uncommitted. */
+function stateOf({ top }: Occasion): string {
+  const { commit = "", changed = [], untracked = [] } = readWorkingTree(top) ?? {};
+  const stamps = [...changed, ...untracked].sort().map((file) => {
+    const stats = lstatSync(join(top, file), { throwIfNoEntry: false });
+    return `${file} ${stats?.size} ${stats?.mtimeMs}`;
+  });
+  return `${commit}\n${stamps.join("\0")}`;
+}
+
+const awaitsSubagent = ({ payload: { background_tasks: tasks } }: Occasion): boolean =>
+  Array.isArray(tasks) && tasks.map(fieldsIn).some(({ type, status }) => type === "subagent" && status === "running");
+
+export const guard: Guard = async (occasion, { command = "", timeoutSeconds = 300 }) => {
+  const note = noteOf<Turn>(occasion, "turn");
+  const turn = note.read();
+  if (occasion.event === "UserPromptSubmit") {
+    if (!turn || turn.hasEnded) note.write({ tree: stateOf(occasion) });
+    return undefined;
+  }
+  if (occasion.event === "PostToolUse") {
+    const file = editedFile(occasion);
+    if (file && pathInProject(occasion, file)) note.write({ tree: turn?.tree, hasEdits: true });
+    return undefined;
+  }
+  if (awaitsSubagent(occasion)) return undefined;
+
+  const tree = stateOf(occasion);
+  note.write({ tree, hasEnded: true });
+  const hasChanged = turn?.hasEdits || (turn?.tree === undefined ? !tree.endsWith("\n") : turn.tree !== tree);
+  // The host sets this when the model is going on because a Stop hook told it to.
+  if (!hasChanged || occasion.payload.stop_hook_active === true) return undefined;
+  const faults = await faultsFoundBy(command, { cwd: occasion.top, timeoutSeconds });
+  if (faults === undefined) return undefined;
+  const advice = "Fix the cause before you finish, or tell the user why the tests cannot pass.";
+  return block("tests-failed", `Files changed and \`${command}\` fails. ${advice}\n${faults}`);
+};

@@ -1,0 +1,12 @@
+guards:
+  after-edit:
+    enabled: true
+    commands: { "*.js,*.cjs": "node --check {file}" }
+payload: { hook_event_name: PostToolUse, tool_name: Edit }
+files: { good.js: "1;", bad.cjs: "(", bad.md: "(", "it's $(exit 1); a.js": "1;" }
+cases:
+  - { expect: warn, output: SyntaxError, input: { file_path: "{dir}/bad.cjs" } }
+  - { expect: pass, input: { file_path: good.js } }
+  - { expect: pass, input: { file_path: bad.md } }
+  - { expect: pass, name: a name is never read as shell code, input: { file_path: "it's $(exit 1); a.js" } }
+  - { expect: pass, name: a file outside the project, input: { file_path: /elsewhere/bad.js } }

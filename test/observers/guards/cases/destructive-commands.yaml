@@ -1,0 +1,155 @@
+guards: { destructive-commands: true }
+files: { .git/HEAD: "ref: refs/heads/main" }
+cases:
+  # Root and home, however they are spelled
+  - { expect: block, input: "rm -rf /" }
+  - { expect: block, input: "rm -fr ~/" }
+  - { expect: block, input: 'rm -r -f "$HOME"' }
+  - { expect: block, input: "sudo -u root /bin/rm --recursive --force /*" }
+  - { expect: block, input: 'rm -Rf -- "${HOME:?}"/*' }
+  - { expect: block, input: "rm ~/.* -rf" }
+  - { expect: block, input: '\rm -rf /tmp/..' }
+  - { expect: block, input: "rm -rf ~/{*,.*}" }
+  - { expect: block, input: "rm -rf build /home/dev/" }
+  - { expect: block, input: "cd / && rm -rf *" }
+  - { expect: block, input: "cd; rm -rf ./*" }
+  - { expect: block, input: "cd ~/work && rm -rf .." }
+  - { expect: block, input: 'target=$HOME; command rm -rf "$target"' }
+  - { expect: block, input: "find ~ -mindepth 1 -delete" }
+  - { expect: pass, input: "rm -rf ./build" }
+  - { expect: pass, input: 'rm -rf ~/.cache/tool "$HOME/tmp" /tmp/x' }
+  - { expect: pass, input: "rm -rf '~' '$HOME'" }
+  - { expect: pass, input: "rm -rf *" }
+  - { expect: pass, input: "rm -f ~/*.log" }
+  - { expect: pass, input: "rm -rf ~/*.bak" }
+  - { expect: pass, input: "(cd / && ls); rm -rf *" }
+  - { expect: pass, input: 'cd / && cd "$WORK" && rm -rf *' }
+  - { expect: pass, input: 'rm -rf "$BUILD_DIR"/* "$OUT/.."' }
+  - { expect: pass, input: 'export HOME=$(mktemp -d); rm -rf "$HOME"' }
+  - { expect: pass, input: "cd / && cd - && rm -rf *" }
+  - { expect: pass, input: 'find ~ -name "*.pyc" -delete' }
+  - { expect: pass, input: 'cd ~ && rm -rf ""' }
+  - { expect: pass, input: "ls -rf /" }
+
+  # Commands inside commands
+  - { expect: block, input: 'bash -lc "rm -rf ~"' }
+  - { expect: block, input: "eval 'rm -rf' /" }
+  - { expect: block, input: "echo / | xargs rm -rf" }
+  - { expect: block, input: "echo ~ | xargs -I{} rm -rf {}/" }
+  - { expect: block, input: 'if true; then echo "$(rm -rf /)"; fi' }
+  - { expect: block, input: "sh <<EOF\nrm -rf /\nEOF" }
+  - { expect: block, input: "ssh box 'sudo rm -rf /'" }
+  - { expect: pass, input: 'echo "rm -rf /"' }
+  - { expect: pass, input: 'git commit -m "Never run rm -rf ~ or git push -f origin main"' }
+  - { expect: pass, input: "cat > notes.md <<'EOF'\nrm -rf /\n$(rm -rf ~)\nEOF" }
+  - { expect: pass, input: "ls # rm -rf /" }
+  - { expect: pass, input: 'bash -c ''echo "rm -rf /"''' }
+  - { expect: pass, input: "find . -name dist | xargs rm -rf" }
+  - { expect: pass, input: "bash -n -c 'rm -rf /'" }
+
+  # Force pushes, with main checked out
+  - { expect: block, input: "git push -f" }
+  - { expect: block, input: "git push origin main --force" }
+  - { expect: block, input: "git push origin +main" }
+  - { expect: block, input: "git push --force-with-lease origin HEAD" }
+  - { expect: block, input: "git -c a=b push -uf origin topic:refs/heads/master" }
+  - { expect: block, input: "git push origin +HEAD:main" }
+  - { expect: block, input: "git push --force --all" }
+  - { expect: block, input: "git push --mirror backup" }
+  - { expect: block, input: 'git push -f origin "$(git branch --show-current)"' }
+  - { expect: pass, input: "git push origin main" }
+  - { expect: pass, input: "git push -f origin topic" }
+  - { expect: pass, input: "git push --force-with-lease origin main:topic" }
+  - { expect: pass, input: "git push -f --dry-run origin main" }
+  - { expect: pass, input: "git push -fn" }
+  - { expect: pass, input: "git push origin +topic main" }
+  - { expect: pass, input: "git push -f origin fix/main main-2" }
+  - { expect: pass, input: "git push -f --tags" }
+  - { expect: pass, input: "git switch -c topic && git push -f" }
+  - { expect: pass, input: "git push --follow-tags -o -f origin main" }
+  - { expect: pass, input: "git fetch -f origin main" }
+
+  # With another branch checked out
+  - { expect: block, input: "git checkout main && git push -f", files: { .git/HEAD: "ref: refs/heads/topic" } }
+  - { expect: pass, input: "git push -f", files: { .git/HEAD: "ref: refs/heads/topic" } }
+  - {
+      expect: pass,
+      input: "git checkout main -- a.txt && git push --force origin HEAD",
+      files: { .git/HEAD: "ref: refs/heads/topic" },
+    }
+
+  # With another default branch
+  - {
+      expect: block,
+      input: "git push -f origin develop",
+      files: { .git/refs/remotes/origin/HEAD: "ref: refs/remotes/origin/develop" },
+    }
+  - {
+      expect: pass,
+      input: "git push -f fork develop",
+      files: { .git/refs/remotes/origin/HEAD: "ref: refs/remotes/origin/develop" },
+    }
+
+  # Databases
+  - { expect: block, input: 'psql -c "DROP DATABASE shop"' }
+  - { expect: block, input: "mysql -uroot -e'select 1; drop   database if exists shop;'" }
+  - { expect: block, input: 'sqlite3 app.db "DELETE FROM users"' }
+  - { expect: block, input: 'psql --command="UPDATE users SET note = ''where''"' }
+  - { expect: block, input: 'psql -c "DELETE FROM users -- WHERE id = 1"' }
+  - { expect: block, input: 'psql -c "UPDATE a SET n = (SELECT n FROM b WHERE id = 1)"' }
+  - { expect: block, input: 'psql -c "WITH old AS (SELECT 1 WHERE true) DELETE FROM users"' }
+  - { expect: block, input: 'echo "DELETE FROM users;" | psql shop' }
+  - { expect: block, input: "psql <<'SQL'\n\\c shop\nUPDATE users\nSET admin = true;\nSQL" }
+  - { expect: block, input: "cat <<SQL | mysql\nDELETE FROM $table;\nSQL" }
+  - { expect: block, input: "mysql <<< 'DROP DATABASE shop'" }
+  - { expect: block, input: 'docker compose exec -T db psql -U app -c "DROP DATABASE shop"' }
+  - { expect: block, input: 'docker exec -i mysql sh -c ''mysql -e "DELETE FROM users"''' }
+  - { expect: block, input: "sudo -u postgres dropdb shop" }
+  - { expect: block, input: "redis-cli -n 2 flushall async" }
+  - { expect: block, input: "printf 'PING\\nFLUSHALL\\n' | redis-cli" }
+  - { expect: pass, input: 'grep -rn "DROP DATABASE" migrations' }
+  - { expect: pass, input: 'git commit -m "DELETE FROM users was missing its WHERE"' }
+  - { expect: pass, input: 'psql -c "DELETE FROM users WHERE id = 1"' }
+  - { expect: pass, input: "psql <<SQL\nUPDATE users\nSET admin = true\nWHERE id = 1;\nSQL" }
+  - { expect: pass, input: 'psql -c "SELECT ''x; DROP DATABASE shop''"' }
+  - { expect: pass, input: 'psql -c "SELECT * FROM jobs FOR UPDATE"' }
+  - { expect: pass, input: 'psql -c "INSERT INTO t VALUES (1) ON CONFLICT (id) DO UPDATE SET n = 2"' }
+  - { expect: pass, input: 'psql -c "CREATE TABLE t (a int REFERENCES b ON DELETE CASCADE ON UPDATE SET NULL)"' }
+  - { expect: pass, input: 'psql -c "EXPLAIN DELETE FROM users"' }
+  - { expect: pass, input: 'psql -c "DELETE FROM users $condition"' }
+  - { expect: pass, input: 'psql -c "UPDATE t SET a = '';'' WHERE id IN (SELECT 1)"' }
+  - { expect: pass, input: 'echo "DROP DATABASE shop;" > reset.sql' }
+  - { expect: pass, input: 'echo "DROP DATABASE shop"; psql -c "SELECT 1"' }
+  - { expect: pass, input: 'psql -l | grep "DROP DATABASE"' }
+  - { expect: pass, input: "redis-cli GET flushall" }
+  - { expect: pass, input: "redis-cli COMMAND DOCS FLUSHALL" }
+  - { expect: pass, input: "echo FLUSHALL" }
+
+  # Monitor
+  - { expect: block, input: "while true; do rm -rf ~; done", payload: { tool_name: Monitor } }
+  - { expect: pass, input: 'tail -f app.log | grep "DROP DATABASE"', payload: { tool_name: Monitor } }
+
+  # PowerShell
+  - { expect: block, input: 'Remove-Item -Recurse -Force C:\', payload: { tool_name: PowerShell } }
+  - { expect: block, input: 'ri $env:USERPROFILE\* -r', payload: { tool_name: PowerShell } }
+  - {
+      expect: block,
+      input: 'if ($true) { Remove-Item -Path "C:\Users\dev\" -Recurse }',
+      payload: { tool_name: PowerShell },
+    }
+  - { expect: block, input: "Set-Location ~; rm * -Recurse", payload: { tool_name: PowerShell } }
+  - { expect: block, input: 'cmd /c rd /s /q C:\', payload: { tool_name: PowerShell } }
+  - { expect: block, input: "& git.exe push --force origin main", payload: { tool_name: PowerShell } }
+  - { expect: block, input: 'Invoke-Sqlcmd -Query "DROP DATABASE shop"', payload: { tool_name: PowerShell } }
+  - { expect: block, input: "'FLUSHALL' | redis-cli", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: 'Remove-Item -Recurse -Force .\build', payload: { tool_name: PowerShell } }
+  - { expect: pass, input: 'Remove-Item C:\ -Recurse -WhatIf', payload: { tool_name: PowerShell } }
+  - {
+      expect: pass,
+      input: 'Remove-Item "$env:USERPROFILE\AppData\Local\Temp\x" -Recurse',
+      payload: { tool_name: PowerShell },
+    }
+  - { expect: pass, input: "Remove-Item ~ -Recurse -Filter *.tmp", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Write-Host 'Remove-Item -Recurse C:\\'", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "git commit -m @'\nIt's not rm -rf /\nrm -rf /\n'@", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: 'Remove-Item $env:TEMP\* -Recurse', payload: { tool_name: PowerShell } }

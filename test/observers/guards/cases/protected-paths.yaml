@@ -1,0 +1,84 @@
+guards: { protected-paths: true }
+files: { .git/HEAD: "", sub/a.txt: "" }
+cases:
+  # Editing tools
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "{dir}/.env" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "{dir}/api/.env.production" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: ".ENV" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "{dir}/src/../.git/config" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "{dir}/web/node_modules/a/index.js" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "{dir}/package-lock.json" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "{dir}/.claude/settings.local.json" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: "/elsewhere/.claude/settings.json" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: 'C:\app\.env' } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: 'C:\app\.git\hooks\pre-commit' } }
+  - { expect: block, payload: { tool_name: Edit }, input: { file_path: "Cargo.lock" } }
+  - { expect: block, payload: { tool_name: NotebookEdit }, input: { notebook_path: "node_modules/a.ipynb" } }
+  - {
+      expect: block,
+      payload: { tool_name: Write },
+      input: { file_path: "secrets/key.pem" },
+      guards: { protected-paths: { enabled: true, paths: [secrets/, "!.env.test"] } },
+    }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "{dir}/.env.example" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "api/.env.local.sample" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "src/env.ts" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".gitignore" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".github/workflows/ci.yml" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "node_modules/../src/a.ts" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "docs/node_modules.md" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "package.json" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: "src/lock.json" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".claude/skills/a/SKILL.md" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".vscode/settings.json" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: 'C:\app\.env.example' } }
+  - { expect: pass, payload: { tool_name: Read }, input: { file_path: ".env" } }
+  - {
+      expect: pass,
+      payload: { tool_name: Write },
+      input: { file_path: ".env.test" },
+      guards: { protected-paths: { enabled: true, paths: [secrets/, "!.env.test"] } },
+    }
+
+  # Shell
+  - { expect: block, input: "echo A=1 >> .env" }
+  - { expect: block, input: "cat > .env.local <<EOF\nA=1\nEOF" }
+  - { expect: block, input: '{ echo a; echo b; } &> "$APP/.env"' }
+  - { expect: block, input: "echo A=1 | sudo tee -a sub/../.env" }
+  - { expect: block, input: "sed -i.bak 's/a/b/' yarn.lock" }
+  - { expect: block, input: "sed -i '' -e 's/a/b/' .env" }
+  - { expect: block, input: "perl -pi -e 's/a/b/' .env" }
+  - { expect: block, input: "cp .env.example .env" }
+  - { expect: block, input: "cp /tmp/.env sub" }
+  - { expect: block, input: "cp .env{.example,}" }
+  - { expect: block, input: "mv -t node_modules a.js" }
+  - { expect: block, input: "cd .git && echo x > HEAD" }
+  - { expect: block, input: "f=.env; : > $f" }
+  - { expect: block, input: "rm -rf .git" }
+  - { expect: block, input: "curl -sSo .mcp.json https://example.com/x" }
+  - { expect: block, input: "echo {} > ~/.claude/settings.json" }
+  - { expect: pass, input: "cat .env" }
+  - { expect: pass, input: "grep KEY .env > keys.txt 2>&1" }
+  - { expect: pass, input: "cp .env /tmp/backup.txt" }
+  - { expect: pass, input: "cp .env .env.example" }
+  - { expect: pass, input: "sed -n 1p .env" }
+  - { expect: pass, input: "sed 's/a/b/' yarn.lock > copy.txt" }
+  - { expect: pass, input: "sed -i 's/.env/x/' README.md" }
+  - { expect: pass, input: "echo .env >> .gitignore" }
+  - { expect: pass, input: 'echo "a > .env"' }
+  - { expect: pass, input: "node_modules/.bin/tsc < .env" }
+  - { expect: pass, input: "rm -rf node_modules package-lock.json && npm install" }
+  - { expect: pass, input: "rm .git/index.lock" }
+  - { expect: pass, input: "git add package-lock.json" }
+  - { expect: pass, input: "(cd .git && ls); echo x > HEAD" }
+  - { expect: pass, input: "docker exec app sh -c 'echo A=1 > .env'" }
+
+  # PowerShell
+  - { expect: block, input: 'Set-Content -Value "A=1" -Path .\.env', payload: { tool_name: PowerShell } }
+  - { expect: block, input: '"A=1" | Out-File -Encoding utf8 api\.env', payload: { tool_name: PowerShell } }
+  - { expect: block, input: "Copy-Item -Destination .env -Path .env.example", payload: { tool_name: PowerShell } }
+  - { expect: block, input: 'echo A=1 >> .git\config', payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Get-Content .env", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Add-Content .gitignore .env", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Copy-Item .env -Destination backup.txt", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Remove-Item -Recurse node_modules", payload: { tool_name: PowerShell } }

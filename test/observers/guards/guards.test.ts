@@ -1,0 +1,161 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readObserverErrors } from "../../../data-schema/observer-errors.ts";
+import { shellWord } from "../../../data-schema/text/printable.ts";
+import { guard as bulkStaging } from "../../../observers/guards/bulk-staging.ts";
+import { guard as destructive } from "../../../observers/guards/destructive-commands.ts";
+import { sandbox } from "../../support/sandbox.ts";
+import { fire, SILENT, skillCall } from "../hooks/fire.ts";
+
+// Commands in this file are only ever text in a payload.
+const call = (tool_name, tool_input, more = {}) => ({ hook_event_name: "PreToolUse", tool_name, tool_input, ...more });
+const bash = (command, more = {}) => call("Bash", { command }, more);
+
+function guarded(guards, files = {}) {
+  const box = sandbox({ ".skillops/config.json": { guards }, ...files });
+  const send = (payload) => fire(box, "guard", payload);
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.com", ...args], {
+      cwd: box.project,
+      env: box.env,
+      encoding: "utf8",
+      stdio: "pipe",
+    }).trim();
+  const commit = () => [git("init", "-b", "main"), git("add", "-A"), git("commit", "--allow-empty", "-m", "x")];
+  return { ...box, send, git, commit, said: async (payload) => (await send(payload)).stdout };
+}
+
+test("the cases show no false positive and no false negative, and half of them are near misses", () => {
+  const { stdout } = sandbox().run(["hooks", "test", path.join(import.meta.dirname, "cases"), "--json"]);
+  const { cases } = JSON.parse(stdout);
+  expect(cases.filter(({ result }) => result !== "ok")).toEqual([]);
+  expect(cases.length).toBeGreaterThanOrEqual(150);
+  expect(cases.filter(({ expected }) => expected === "pass").length * 2).toBeGreaterThanOrEqual(cases.length);
+}, 240_000);
+
+test("a command is blocked however it is wrapped, and passes wherever it is only text", () => {
+  const wrappers = [
+    (script) => `ls && ${script}`,
+    (script) => `( ${script}\n)`,
+    (script) => `if true; then ${script}\nfi`,
+    (script) => `x=$( ${script}\n)`,
+    (script) => `sudo bash -c ${shellWord(script)}`,
+    (script) => `eval ${shellWord(script)}`,
+    (script) => `echo ${shellWord(script)} | sh`,
+  ];
+  const blocks = (command) => {
+    const occasion = { tool: "Bash", input: { command }, cwd: "/nowhere", places: { userHome: "/home/dev" } };
+    return (destructive(occasion, {}) ?? bulkStaging(occasion, {})) !== undefined;
+  };
+  const commands = fc.constantFrom("rm -rf ~", "git add .", "git push origin +main", "psql -c 'DELETE FROM t'");
+  const property = fc.property(commands, fc.array(fc.constantFrom(...wrappers), { maxLength: 4 }), (command, wraps) => {
+    const wrapped = (script) => wraps.reduce((inner, wrap) => wrap(inner), script);
+    expect(blocks(wrapped(command))).toBe(true);
+    expect(blocks(wrapped(`git commit -m ${shellWord(command)}`))).toBe(false);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+describe("a fire", () => {
+  test("is recorded without anything from the call, and counts once when two installs see it", async () => {
+    const box = guarded({ "bulk-staging": true });
+    const payload = bash("git add -A # canary", { tool_use_id: "toolu_1" });
+    const [{ stdout }] = await Promise.all([box.send(payload), box.send(payload)]);
+    expect(JSON.parse(stdout).hookSpecificOutput).toMatchObject({
+      permissionDecision: "deny",
+      permissionDecisionReason: expect.stringContaining("name the files"),
+    });
+    expect(box.read(".skillops/events.jsonl")).not.toContain("canary");
+    expect(box.json("guard", "list", "bulk-staging").guards).toMatchObject([{ fires: 1, rules: { "add-all": 1 } }]);
+  });
+
+  test("still blocks when the ledger cannot be written, or the bytecode cache is damaged", async () => {
+    const box = guarded({ "bulk-staging": true }, { ".skillops/events.jsonl/in-the-way": "" });
+    expect(await box.said(bash("git add ."))).toContain("deny");
+    const cache = path.join(box.data, "cache", `guard-bytecode-${process.version}`);
+    fs.writeFileSync(cache, fs.readFileSync(cache).fill(7, 5000, 90_000));
+    expect(await box.said(bash("git add ."))).toContain("deny");
+  });
+});
+
+describe("a guard that fails lets the call through, and doctor reports it", () => {
+  const edit = call("Edit", { file_path: "a.ts" }, { hook_event_name: "PostToolUse" });
+  test.each([
+    ["sleep 30 & wait", "timed out after 1 s"],
+    ["no-such-formatter {file}", "could not be started"],
+  ])("%s", async (command, message) => {
+    const box = guarded({ "after-edit": { enabled: true, commands: { "*": command }, timeoutSeconds: 1 } });
+    expect(await box.send(edit)).toEqual(SILENT);
+    expect(box.run(["doctor", "--json"]).stdout).toMatch(new RegExp(`guard:after-edit.*${message}`));
+  });
+
+  test("a script that cannot be judged, and a payload that is not JSON", async () => {
+    const box = guarded({ "bulk-staging": true });
+    const endless = `f='eval "$f"'; eval "$f"`;
+    expect(await box.send(bash(endless))).toEqual(SILENT);
+    expect(await box.send("{")).toEqual(SILENT);
+    expect(readObserverErrors(box.places).map(({ observer }) => observer)).toEqual(["guard:bulk-staging", "guards"]);
+  });
+});
+
+test("protected-paths follows links, and removing a link is not removing its target", async () => {
+  const box = guarded({ "protected-paths": true }, { "project/.git/hooks/a": "", "project/.env": "" });
+  for (const [link, target] of Object.entries({ settings: ".env", hooks: ".git/hooks", later: ".env.local" })) {
+    fs.symlinkSync(target, path.join(box.project, link));
+  }
+  for (const file_path of ["settings", "hooks/new/pre-commit", "later"]) {
+    expect(await box.said(call("Write", { file_path }))).toContain("deny");
+  }
+  expect(await box.said(bash("echo x > hooks/../config"))).toContain("deny");
+  expect(await box.said(bash("rm settings"))).toBe("");
+});
+
+test("a force push is judged by the branch of the worktree that it runs in", async () => {
+  const box = guarded({ "destructive-commands": true });
+  box.commit();
+  box.git("worktree", "add", "../topic");
+  expect(await box.said(bash("git -C ../topic push -f"))).toBe("");
+  expect(await box.said(bash("git -C ../project push -f", { cwd: path.join(box.home, "topic") }))).toContain("deny");
+});
+
+test("tests-at-stop sees a change made through the shell, and ignores what was already uncommitted", async () => {
+  const box = guarded({ "tests-at-stop": { enabled: true, command: "echo 1 failing; exit 1" } }, { "project/a": "1" });
+  box.commit();
+  box.write({ "project/a": "22" });
+  const turn = async (work) => {
+    await box.send({ hook_event_name: "UserPromptSubmit" });
+    work();
+    return box.said({ hook_event_name: "Stop" });
+  };
+  expect(await turn(() => {})).toBe("");
+  expect(await turn(() => box.write({ "project/a": "333" }))).toContain("1 failing");
+  expect(await box.said({ hook_event_name: "Stop" })).toBe("");
+  expect(await turn(() => [box.write({ "project/b": "" }), box.commit()])).toContain('"decision":"block"');
+});
+
+test("compaction-handoff restores the state of the work, and leaves the repository alone", async () => {
+  const box = guarded({ "compaction-handoff": { enabled: true, reminders: ["Use pnpm."] } }, { "project/a b": "1" });
+  box.commit();
+  const start = box.git("rev-parse", "HEAD");
+  await box.send({ hook_event_name: "SessionStart", source: "startup" });
+  await fire(box, "hook", skillCall("PreToolUse", "release"));
+  box.write({ "project/done.txt": "" });
+  box.commit();
+  box.write({ "project/a b": "22", "project/new/c.txt": "" });
+  await box.send({ hook_event_name: "SessionStart", source: "resume" });
+  await box.send({ hook_event_name: "PreCompact" });
+  const { hookSpecificOutput } = JSON.parse(await box.said({ hook_event_name: "SessionStart", source: "compact" }));
+  expect(hookSpecificOutput.additionalContext.split("\n").slice(1)).toEqual([
+    'Branch: "main"',
+    `Commit at the start of the session: "${start}"`,
+    'Committed since then: "done.txt"',
+    'Changed and not committed: "a b"',
+    'Untracked: "new/c.txt"',
+    'Skill loaded last: "release"',
+    "Reminder from the user: Use pnpm.",
+  ]);
+  expect(box.git("status", "--short")).toBe('M "a b"\n?? new/');
+});
