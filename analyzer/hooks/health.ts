@@ -44,7 +44,7 @@ export interface HookHealth {
   readonly findings: readonly Finding[];
 }
 
-export const UNNAMED = "(not named by Claude Code)";
+const UNNAMED = "(not named by Claude Code)";
 
 const wentWrong = ({ traces }: Firing): boolean => traces.has("failure") || traces.has("timeout");
 

@@ -12,7 +12,7 @@ const HOOK_WORDS = new Set([
 const SYNTAX = /^(?:[[\]|&;<>]+|\d?>&\d|--[a-z][a-z-]{0,24}|-[a-zA-Z])$/;
 const SCRIPT = /\.(?:[cm]?[jt]s|(?:ba|z)?sh|py|rb|pl|go|ps1|cmd|bat)$/;
 const INTERPRETER = /^(?:node|bun|deno|tsx|(?:ba|z|da)?sh|python[\d.]*|ruby|perl|uv|go|source|\.)$/;
-const PLAIN_PATH = /^(?:[A-Za-z]:)?[\w${}~./\\-]+$/;
+const PLAIN_PATH = /^(?:[A-Za-z]:)?[\w${}~./\\…-]+$/;
 const LONGEST_OUTLINE = 160;
 const LONGEST_COMMAND = 400;
 
@@ -32,6 +32,7 @@ export function outlineOf(command: string): string {
     return PLAIN_PATH.test(word) && (isScriptName(word) || actions.has(word.slice(word.lastIndexOf("/") + 1)));
   };
   const outline = shownCommand(command)
+    .replaceAll("[secret]", "…")
     .replace(/\S+/g, (token) => (isSafe(token) ? token : `${/^https?:\/\//.exec(token)?.[0] ?? ""}…`))
     .replace(/…(?: …)+/g, "…");
   return oneLine(outline, LONGEST_OUTLINE);

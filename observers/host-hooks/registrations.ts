@@ -19,14 +19,34 @@ import { expanded, scriptOf, type Variables } from "./script.ts";
 
 type Source = Pick<Registration, "scope" | "plugin" | "file" | "onlyIn"> & { readonly variables: Variables };
 
-function registrationOf(event: string, matcher: string, entry: JsonObject, source: Source): Registration[] {
+/** For each type of hook, the field that says what it runs. */
+const RUNS = new Map([
+  ["command", "command"],
+  ["http", "url"],
+  ["prompt", "prompt"],
+  ["agent", "prompt"],
+  ["mcp_tool", "tool"],
+]);
+
+function registrationOf(
+  event: string,
+  matcher: string,
+  entry: JsonObject,
+  source: Source,
+  skipped: Skipped[],
+): Registration[] {
   const { variables, ...place } = source;
-  const given = text(entry.command ?? entry.url ?? entry.prompt ?? entry.tool);
-  if (!given) return [];
+  const type = text(entry.type) ?? "";
+  const field = RUNS.get(type);
+  const given = field && text(entry[field]);
+  if (!given) {
+    const lack = field ? `has no "${field}"` : `needs a "type" out of ${[...RUNS.keys()].join(", ")}`;
+    skipped.push({ file: source.file, reason: `a ${event} hook ${lack}` });
+    return [];
+  }
   const args = Array.isArray(entry.args) ? entry.args.map(String) : undefined;
   const command = [given, ...(args ?? [])].join(" ");
   const status = text(entry.statusMessage);
-  const type = text(entry.type) ?? "command";
   const spelledOut = expanded(command.replace(/(?<!\S)~(?=\/)/g, "$HOME"), variables).replace(/["']/g, "");
   return [
     {
@@ -51,7 +71,7 @@ function registrationsIn(hooks: unknown, source: Source, skipped: Skipped[]): Re
     [groups].flat().flatMap((group) => {
       const { matcher, hooks: entries } = objectOf(group);
       if (Array.isArray(groups) && Array.isArray(entries))
-        return entries.flatMap((entry) => registrationOf(event, text(matcher) ?? "", objectOf(entry), source));
+        return entries.flatMap((entry) => registrationOf(event, text(matcher) ?? "", objectOf(entry), source, skipped));
       const reason = `${event} must be a list like [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]`;
       skipped.push({ file: source.file, reason });
       return [];

@@ -89,7 +89,9 @@ export function hooksReport(workspace: Workspace, report: HooksReport, { showsAl
             plural(theirs.filter(({ status }) => status !== "unnamed").length, "hook"),
           ),
         }
-      : { text: "No hooks: none is in your settings or plugins, and none left a trace in the transcripts." },
+      : skipped.length === 0 && {
+          text: "No hooks: none is in your settings or plugins, and none left a trace in the transcripts.",
+        },
     listed.length > 0 && hooksList(listed, showsValues),
     findings.length > 0 && { heading: "Findings" },
     findings.length > 0 && { items: findings.map((finding) => findingItem(finding)) },

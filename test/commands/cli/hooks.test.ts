@@ -194,6 +194,11 @@ describe("what the transcripts show", () => {
     expect(kept).not.toMatch(/plainword|correcthorse|tiger|batterystaple|hunter/);
   });
 
+  test("a folder that looks like a key is left out of a script's path", () => {
+    const { hooks } = history(settings({ Stop: on("", "bash /opt/a8f3k2m9x7q1z5/notify.sh") })).json("hooks");
+    expect(hooks[0].outline).toBe("bash /opt/…/notify.sh");
+  });
+
   test("guards' fires are counted by guard", () => {
     const fire = (id, action) =>
       JSON.stringify({ v: 1, id, ts: "2026-06-01T09:00:00Z", kind: "guard-fire", guard: "paths", action });
@@ -303,7 +308,15 @@ describe("what the settings show", () => {
   });
 
   test("an entry of the wrong shape is reported rather than dropped", () => {
-    const box = history(settings({ Stop: [command("notify")] }));
-    expect(box.run(["hooks"]).stdout).toMatch(/Stop must be a\s+list/);
+    const box = history(
+      settings({ Stop: [command("notify")], Setup: on("", { type: "Command", command: "x" }, command("")) }),
+    );
+    expect(
+      box
+        .json("hooks")
+        .unreadable.map(({ reason }) => reason)
+        .join(),
+    ).toMatch(/Stop must be a list.*needs a "type".*has no "command"/);
+    expect(box.run(["hooks"]).stdout).toMatch(/^Skipped hooks in/);
   });
 });
