@@ -1,4 +1,4 @@
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
+import { type Command, type For, forEachChild, parse, type Redirection, type SyntaxNode } from "unbash";
 
 /** One program with its arguments, as the shell would pass them. */
 export interface SimpleCommand {
@@ -18,8 +18,9 @@ export interface CommandSite {
   readonly shell: Subshell;
   /** The redirections of the groups and loops around it. */
   readonly around: readonly Redirection[];
-  /** The command whose output is piped into it. */
-  readonly source?: CommandSite | undefined;
+  readonly loops: readonly For[];
+  /** The commands whose output is piped into it. */
+  readonly sources?: readonly CommandSite[] | undefined;
 }
 
 /** Programs that only start the command after them, each with its options that take a value. */
@@ -53,21 +54,22 @@ export function commandSites(script: string): CommandSite[] {
   const visit = (node: SyntaxNode, place: Omit<CommandSite, "node">): void => {
     let inner = place;
     if (node.type === "Pipeline" && node.commands.length > 1) {
-      let { source } = place;
+      let { sources } = place;
       for (const stage of node.commands) {
         const first = sites.length;
-        visit(stage, { shell: { parent: place.shell }, around: place.around, source });
-        source = stage.type === "Command" ? sites[first] : sites.at(-1);
+        visit(stage, { ...place, shell: { parent: place.shell }, sources });
+        sources = sites.slice(first, stage.type === "Command" ? first + 1 : undefined);
       }
       return;
     }
     if (node.type === "Command") sites.push({ node, ...place });
     else if (node.type === "Redirected") inner = { ...place, around: [...place.around, ...node.redirects] };
     else if (node.type === "Subshell") inner = { ...place, shell: { parent: place.shell } };
-    else if (node.type === "Script") inner = { shell: { parent: place.shell }, around: [] };
+    else if (node.type === "Script") inner = { shell: { parent: place.shell }, around: [], loops: place.loops };
+    else if (node.type === "For") inner = { ...place, loops: [...place.loops, node] };
     forEachChild(node, (child) => visit(child, inner));
   };
-  visit(parse(script), { shell: {}, around: [] });
+  visit(parse(script), { shell: {}, around: [], loops: [] });
   return sites;
 }
 

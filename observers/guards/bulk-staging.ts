@@ -6,7 +6,7 @@ import { readOptions } from "./shell/options.ts";
 
 const WHY = "stages every change, including files that are not part of this work.";
 const EXCLUSION = /^:(?:[!^]|\(exclude)/;
-const WHOLE_TREE = /^(?::\/|:\(top\))?[./]*\**$/;
+const WHOLE_TREE = /^(?::\/|:\(top\))?(?:\.\.?(?:\/|$))*\**$/;
 const COMMIT_VALUES = "m F C c t message file author date reuse-message reedit-message fixup squash template trailer";
 
 function addsEverything({ args, cwd }: GitCall): boolean {
@@ -14,7 +14,7 @@ function addsEverything({ args, cwd }: GitCall): boolean {
   const stagesNothingUnseen = has("n", "dry-run", "p", "patch", "i", "interactive", "N", "intent-to-add", "h", "help");
   if (stagesNothingUnseen || has("pathspec-from-file")) return false;
   const included = operands.filter((pathspec) => !EXCLUSION.test(pathspec));
-  if (included.length === 0) return has("A", "all") || operands.length > 0;
+  if (included.length === 0) return has("A", "all", "no-ignore-removal") || operands.length > 0;
   return included.some(
     (pathspec) =>
       WHOLE_TREE.test(pathspec) ||

@@ -9,7 +9,7 @@ const ROOT = /^(?:[A-Za-z]:)?\/$|^\/(?:mnt\/)?c$/;
 const ANYONES_HOME = /^(?:(?:[A-Za-z]:|\/c|\/mnt\/c)?\/(?:home|Users)(?:\/[^/]+)?|\/root)$/i;
 /** The globs at the end of a path that take all of a folder's files, or all of its hidden ones. */
 const EVERYTHING = /(?:(?:^|\/)(?:\*+|\*\.\*|\.\*|\.\[[!^]\.\]\*|\.\?\?\*))+\/?$/;
-const UNFILTERED_FIND = /^-(?:delete|exec|execdir|mindepth|maxdepth|depth|xdev|print|type|[rRf]+)$/;
+const UNFILTERED_FIND = /^-(?:delete|exec|execdir|mindepth|maxdepth|depth|xdev|print|[rRf]+)$/;
 
 const ASK = "If this is really meant, ask the user to run it.";
 const WIPES: Readonly<Record<DatabaseWipe, string>> = {
@@ -25,9 +25,14 @@ function removedRecursively({ program, args }: Invocation): readonly string[] {
     return has("r", "R", "recursive") && !has("help") ? operands : [];
   }
   if (program !== "find" || !(args.includes("-delete") || args.includes("rm"))) return [];
-  const isUnfiltered = args.every((arg) => !arg.startsWith("-") || UNFILTERED_FIND.test(arg));
-  const firstOption = args.findIndex((arg) => arg.startsWith("-"));
-  return isUnfiltered ? args.slice(0, firstOption) : [];
+  const isUnfiltered = args.every(
+    (arg, index) => !arg.startsWith("-") || UNFILTERED_FIND.test(arg) || (arg === "-type" && args[index + 1] === "f"),
+  );
+  const folders = args.slice(
+    0,
+    args.findIndex((arg) => arg.startsWith("-")),
+  );
+  return !isUnfiltered ? [] : folders.length > 0 ? folders : ["."];
 }
 
 function rootOrHome(invocation: Invocation, userHome: string): "root" | "home" | undefined {
@@ -38,7 +43,9 @@ function rootOrHome(invocation: Invocation, userHome: string): "root" | "home" |
     );
     if (folder.includes(UNKNOWN)) return undefined;
     if (ROOT.test(folder)) return "root";
-    const isHome = pathWithin(folder, resolvePath(userHome, ".")) === "" || ANYONES_HOME.test(folder);
+    // A home that a container or CI keeps in /tmp is no reason to protect all of /tmp.
+    const below = pathWithin(folder, resolvePath(userHome, "."));
+    const isHome = below === "" || (below !== undefined && folder !== "/tmp") || ANYONES_HOME.test(folder);
     return isHome ? "home" : undefined;
   });
 }

@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { configFile } from "../../data-schema/config.ts";
 import { isSystemError } from "../../data-schema/errors.ts";
@@ -6,6 +6,7 @@ import { changesOf } from "./changes-of.ts";
 import { block, type Fire, firstOf, type Guard, type Occasion } from "./guard.ts";
 import { pathInProject, resolvePath, UNKNOWN } from "./paths.ts";
 import { verdictOf } from "./patterns.ts";
+import type { Change } from "./shell/changes.ts";
 
 const ADVICE = {
   git: "It belongs to git. Use a git command instead.",
@@ -67,20 +68,25 @@ function rulebook(occasion: Occasion, patterns: readonly string[]): (file: strin
   };
 }
 
-/** Removing these is the usual cure for a broken install or a crashed git, and a tool makes them again. */
-const mayBeRemoved = (rule: RuleName, file: string): boolean =>
-  rule === "dependencies" || rule === "lock-file" || (rule === "git" && file.endsWith(".lock"));
+function isHarmless(rule: RuleName, { file, kind }: Change, occasion: Occasion): boolean {
+  // Removing these is the usual cure for a broken install or a crashed git, and a tool makes them again.
+  if (kind === "remove")
+    return rule === "dependencies" || rule === "lock-file" || (rule === "git" && file.endsWith(".lock"));
+  const isBackup = kind === "copy-in" && !pathInProject(occasion, file) && !existsSync(file);
+  return isBackup && (rule === "env" || rule === "lock-file");
+}
 
 export const guard: Guard = (occasion, { paths = [] }) => {
   const changes = changesOf(occasion);
   if (changes.length === 0) return undefined;
   const ruleFor = rulebook(occasion, paths);
-  return firstOf(changes, ({ file, route, kind }): Fire | undefined => {
+  return firstOf(changes, (change): Fire | undefined => {
+    const { file, route, kind } = change;
     // Removing a link leaves its target alone.
     const real = kind === "remove" ? resolvePath(realPath(dirname(route)), basename(route)) : realPath(route);
     return firstOf(new Set([file, real]), (name) => {
       const rule = ruleFor(name);
-      if (rule === undefined || (kind === "remove" && mayBeRemoved(rule, name))) return undefined;
+      if (rule === undefined || isHarmless(rule, change, occasion)) return undefined;
       const shown = (pathInProject(occasion, name) ?? name).replaceAll(UNKNOWN, "…");
       return block(rule, `${JSON.stringify(shown)} is protected. ${ADVICE[rule]}`);
     });

@@ -22,6 +22,14 @@ const REPORTED_CHARACTERS = 4000;
 const LINGER_MS = 200;
 const IS_WINDOWS = process.platform === "win32";
 
+/** For each command that is running, how to end it. They are process groups of their own, which no signal to us reaches. */
+const running = new Set<() => void>();
+
+function endAll(signal: NodeJS.Signals): void {
+  for (const end of running) end();
+  process.kill(process.pid, signal);
+}
+
 /** Runs a command line in the system's shell. A time-out ends whatever it started, too. */
 export function runShell(command: string, { cwd, timeoutSeconds, env, input }: ShellRun): Promise<ShellResult> {
   const { spawn } = process.getBuiltinModule("node:child_process");
@@ -38,12 +46,17 @@ export function runShell(command: string, { cwd, timeoutSeconds, env, input }: S
     if (IS_WINDOWS) spawn("taskkill", ["/pid", String(child.pid), "/t", "/f"]);
     else process.kill(-(child.pid as number), "SIGKILL");
   };
+  running.add(end);
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    if (!process.listeners(signal).includes(endAll)) process.once(signal, endAll);
+  }
   const timer = setTimeout(() => {
     result.timedOut = true;
     end();
   }, timeoutSeconds * 1000).unref();
   child.on("exit", () => {
     clearTimeout(timer);
+    running.delete(end);
     setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), LINGER_MS).unref();
   });
   return new Promise((resolve, reject) => {

@@ -9,8 +9,11 @@ export interface Change {
   readonly file: string;
   /** With its `..` steps still in it, which lead elsewhere when they follow a link. */
   readonly route: string;
-  /** A `write` puts text of the model's own in a file that may be new. A `replace` copies, or edits what is there. */
-  readonly kind: "write" | "replace" | "remove";
+  readonly kind:
+    | "write" // text of the model's own, in a file that may be new
+    | "replace" // an edit in place, or a copy onto a named file
+    | "copy-in" // a copy into a folder, under the name that it had
+    | "remove";
 }
 
 export function changeTo(cwd: string, given: string, kind: Change["kind"]): Change {
@@ -30,7 +33,8 @@ function copied({ program, args, cwd }: Invocation): Touched {
   if (target === undefined || sources.length === 0 || (program === "rsync" && has("n", "dry-run"))) return {};
   const isFolder = folder !== undefined || sources.length > 1 || existsSync(`${resolvePath(cwd, target)}/`);
   const inside = sources.map((source) => `${target}/${posix.basename(source)}`);
-  return { replace: isFolder || target.endsWith("/") ? inside : [target], remove: program === "mv" ? sources : [] };
+  const remove = program === "mv" ? sources : [];
+  return isFolder || target.endsWith("/") ? { "copy-in": inside, remove } : { replace: [target], remove };
 }
 
 function editedInPlace({ program, args }: Invocation): readonly string[] {
@@ -49,6 +53,8 @@ function touchedBy(invocation: Invocation): Touched {
   if (/^(?:tee|sponge|touch|truncate)$/.test(program)) return { write: readOptions(args, "r s d t").operands };
   if (/^(?:cp|mv|ln|install|rsync)$/.test(program)) return copied(invocation);
   if (/^(?:g?sed|perl)$/.test(program)) return { replace: editedInPlace(invocation) };
+  if (/^g?awk$/.test(program) && args.includes("inplace"))
+    return { replace: readOptions(args, "i v F").operands.slice(1) };
   if (/^(?:rm|unlink|shred)$/.test(program)) return { remove: readOptions(args).operands };
   if (program === "dd") return { replace: args.flatMap((arg) => (arg.startsWith("of=") ? arg.slice(3) : [])) };
   if (program === "curl") return download("o output");
@@ -58,12 +64,8 @@ function touchedBy(invocation: Invocation): Touched {
 /** The files on this machine that a command would change, as far as its words say. */
 export function changesBy(invocation: Invocation): Change[] {
   if (invocation.isRemote) return [];
-  const { write = [], replace = [], remove = [] } = touchedBy(invocation);
-  const changes = (files: readonly string[], kind: Change["kind"]): Change[] =>
-    files.map((given) => changeTo(invocation.cwd, given, kind));
-  return [
-    ...changes([...invocation.outputs, ...write], "write"),
-    ...changes(replace, "replace"),
-    ...changes(remove, "remove"),
-  ];
+  const { write = [], ...others } = touchedBy(invocation);
+  return Object.entries({ write: [...invocation.outputs, ...write], ...others }).flatMap(([kind, files]) =>
+    files.map((given) => changeTo(invocation.cwd, given, kind as Change["kind"])),
+  );
 }

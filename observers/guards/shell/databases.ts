@@ -8,9 +8,12 @@ export type DatabaseWipe = "drop-database" | "delete-without-where" | "update-wi
 const SQL_CLIENT =
   /^(?:psql|pgcli|mysql|mysqlsh|mycli|mariadb|sqlite3?|litecli|duckdb|sqlcmd|invoke-sqlcmd|sqlplus|usql|cockroach|clickhouse(?:-client)?|snowsql|bq|turso|wrangler|prisma)$/;
 const REDIS_CLIENT = /^(?:redis|valkey|keydb)-cli$/;
-export const DATABASE_CLIENT = new RegExp(`${SQL_CLIENT.source}|${REDIS_CLIENT.source}|^(?:dropdb|mysqladmin)$`);
+export const DATABASE_CLIENT = new RegExp(
+  `${SQL_CLIENT.source}|${REDIS_CLIENT.source}|^(?:dropdb|mysqladmin|mongo|mongosh)$`,
+);
 
-const QUOTED_OR_COMMENT = /'(?:[^'\\]|\\[\s\S])*'|"[^"]*"|`[^`]*`|\$(\w*)\$[\s\S]*?\$\1\$|--.*|\/\*[\s\S]*?\*\//g;
+const QUOTED_OR_COMMENT =
+  /'(?:[^'\\]|\\[\s\S])*'|"[^"]*"|`[^`]*`|\$(\w*)\$[\s\S]*?\$\1\$|--.*|(?<!\S)# .*|\/\*[\s\S]*?\*\//g;
 /** Lines that the client reads itself, such as `\c shop`, `.mode csv` and `GO`. */
 const CLIENT_LINE = /^[ \t]*(?:\\.*|\.[a-z].*|go[ \t\r]*)$/gim;
 
@@ -32,12 +35,12 @@ function wipeInStatement(statement: string): DatabaseWipe | undefined {
   if (/^drop database\b/.test(text)) return "drop-database";
   // What a variable adds after the table's name may well be the condition.
   if (/\bwhere\b/.test(text) || (text.endsWith(` ${UNKNOWN}`) && !/(?:from|=) .$/.test(text))) return undefined;
-  if (/^delete (?:\S+ )?from /.test(text)) return "delete-without-where";
+  if (/^delete (?:(?:\S+ ){0,3}from |\S+$)/.test(text)) return "delete-without-where";
   return /^update .+ set /.test(text) ? "update-without-where" : undefined;
 }
 
 function wipeInSql(sql: string): DatabaseWipe | undefined {
-  const bare = sql.replace(QUOTED_OR_COMMENT, (text) => (/^[-/]/.test(text) ? " " : " x ")).replace(CLIENT_LINE, ";");
+  const bare = sql.replace(QUOTED_OR_COMMENT, (text) => (/^[-/#]/.test(text) ? " " : " x ")).replace(CLIENT_LINE, ";");
   return firstOf(bare.split(";").flatMap(partsOf), wipeInStatement);
 }
 
@@ -46,6 +49,9 @@ export function databaseWipeBy({ program, args, input = "" }: Invocation): Datab
   if (!DATABASE_CLIENT.test(program) || args.includes("--help") || args.includes("--version")) return undefined;
   if (SQL_CLIENT.test(program)) {
     return firstOf([...args.map((arg) => arg.replace(/^(?:--[\w-]+=|-[A-Za-z])/, "")), input], wipeInSql);
+  }
+  if (program.startsWith("mongo")) {
+    return /\.dropDatabase\(/.test([...args, input].join("\n")) ? "drop-database" : undefined;
   }
   if (!REDIS_CLIENT.test(program)) return program === "dropdb" || args.includes("drop") ? "drop-database" : undefined;
   const { operands } = readOptions(args, "h p a n u s r i t user pass cacert cert key sni cluster");

@@ -10,7 +10,8 @@ import { type Occasion, textIn } from "../guard.ts";
 import { resolvePath, UNKNOWN } from "../paths.ts";
 import { nestedIn } from "./nested.ts";
 import { asBash, asPosix } from "./powershell.ts";
-import { expandParts, expandWord } from "./words.ts";
+import { printedBy } from "./printed.ts";
+import { expandParts, expandWord, TOP } from "./words.ts";
 
 /** A command as it would run: its words expanded, in the folder that the script has reached. */
 export interface Invocation extends SimpleCommand {
@@ -31,23 +32,13 @@ interface Context {
   readonly input?: string | undefined;
 }
 
-const first = (word: Word | undefined, { variables }: Context): string =>
-  (word && expandWord(word, variables)[0]) ?? UNKNOWN;
+const textOf = (word: Word | undefined, { variables }: Context): string =>
+  word ? expandWord(word, variables).join(" ") : UNKNOWN;
 
 function textFedBy(redirect: Redirection, context: Context): string | undefined {
-  if (redirect.type === "HereString") return first(redirect.target, context);
+  if (redirect.type === "HereString") return textOf(redirect.target, context);
   if (redirect.type !== "HereDoc") return undefined;
   return redirect.body.parts ? expandParts(redirect.body.parts, context.variables) : redirect.body.text;
-}
-
-/** What a command prints, for those that only pass text on. */
-function printedBy({ program, args, input }: Invocation): string | undefined {
-  if (program === "tee" || (program === "cat" && args.every((arg) => arg === "-"))) return input;
-  const lines = (text: string): string => text.replace(/(?:\\r)?\\n/g, "\n");
-  if (program === "echo") return lines(args.filter((arg) => !/^-[neE]+$/.test(arg)).join(" "));
-  if (program !== "printf") return undefined;
-  const [format = "", ...values] = args;
-  return lines([format.replace(/%[sb]/g, () => values.shift() ?? ""), ...values].join("\n"));
 }
 
 function changeFolder({ program, args, cwd }: Invocation, { variables }: Context): void {
@@ -62,10 +53,11 @@ function invoke(words: readonly string[], outputs: string[], context: Context, f
   const { variables, input, isRemote } = context;
   const written = unwrapped(words) ?? { program: "", args: [] };
   const named = { ...written, program: written.program.replace(/^.*\\|\.exe$/gi, "") };
-  const command = context.isPowerShell ? asPosix(named) : named;
+  const command = context.isPowerShell ? asPosix(named, input) : named;
   const invocation = { ...command, cwd: variables.get("PWD") ?? UNKNOWN, input, outputs, isRemote };
   found.push(invocation);
   changeFolder(invocation, context);
+  if (command.program === "read") for (const name of command.args) variables.set(name, UNKNOWN);
 
   const nested = nestedIn(command, input);
   if (!nested) return invocation;
@@ -83,7 +75,7 @@ function run({ node, around }: CommandSite, context: Context, found: Invocation[
   const { variables } = context;
   const redirects = [...around, ...node.redirects];
   const outputs = redirects.flatMap((redirect) =>
-    redirect.type === "Redirect" && redirect.operator.includes(">") ? first(redirect.target, context) : [],
+    redirect.type === "Redirect" && redirect.operator.includes(">") ? textOf(redirect.target, context) : [],
   );
   const input = redirects.map((redirect) => textFedBy(redirect, context)).findLast(Boolean) ?? context.input;
   let words = [node.name ?? [], node.args]
@@ -93,9 +85,26 @@ function run({ node, around }: CommandSite, context: Context, found: Invocation[
   if (context.isPowerShell && words.length === 1 && /^["']/.test(node.name?.text ?? "")) words = ["echo", ...words];
   for (const word of node.name ? node.args : node.prefix) {
     if (word.type !== "Assignment") continue;
-    variables.set(word.name, word.value.type === "Word" && !word.append ? first(word.value, context) : UNKNOWN);
+    variables.set(word.name, word.value.type === "Word" && !word.append ? textOf(word.value, context) : UNKNOWN);
   }
   return invoke(words, outputs, { ...context, input }, found);
+}
+
+/** Does `work` once, or once for each value of the innermost loop variable that the command uses. */
+function inEachRound({ node, loops }: CommandSite, variables: Map<string, string>, work: () => void): void {
+  if (loops.length === 0) return void work();
+  const words = [
+    ...node.args,
+    ...node.redirects.map((redirect) => ("target" in redirect ? redirect.target : undefined)),
+  ];
+  const used = words.flatMap((word) => word?.text.match(/(?<=\$\{?)\w+/g) ?? []);
+  const loop = loops.findLast(({ name }) => used.includes(name.value));
+  for (const { name } of loops) variables.set(name.value, UNKNOWN);
+  if (!loop?.wordlist) return void work();
+  for (const value of loop.wordlist.flatMap((word) => expandWord(word, variables))) {
+    variables.set(loop.name.value, value);
+    work();
+  }
 }
 
 function interpret(script: string, context: Context, found: Invocation[]): void {
@@ -105,10 +114,15 @@ function interpret(script: string, context: Context, found: Invocation[]): void 
     scopes.set(shell, variables);
     return variables;
   };
-  const printed = new Map<CommandSite, string | undefined>();
+  const printed = new Map<CommandSite, string>();
   for (const site of commandSites(context.isPowerShell ? asBash(script) : script)) {
-    const input = site.source ? printed.get(site.source) : context.input;
-    printed.set(site, printedBy(run(site, { ...context, variables: variablesOf(site.shell), input }, found)));
+    const variables = variablesOf(site.shell);
+    const input = site.sources ? site.sources.flatMap((source) => printed.get(source) ?? []).join("\n") : context.input;
+    const texts: string[] = [];
+    inEachRound(site, variables, () =>
+      texts.push(printedBy(run(site, { ...context, variables, input }, found)) ?? UNKNOWN),
+    );
+    printed.set(site, texts.join("\n"));
   }
 }
 
@@ -118,9 +132,10 @@ const judged = new WeakMap<Occasion, Invocation[]>();
 export function invocationsOf(occasion: Occasion): readonly Invocation[] {
   const known = judged.get(occasion);
   if (known) return known;
-  const { input, tool, cwd, places } = occasion;
+  const { input, tool, cwd, top, places } = occasion;
   const variables = new Map([
     ["PWD", resolvePath(cwd, ".")],
+    [TOP, resolvePath(top, ".")],
     ["HOME", resolvePath(places.userHome, ".")],
   ]);
   const found: Invocation[] = [];

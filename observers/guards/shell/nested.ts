@@ -32,6 +32,12 @@ export function nestedIn({ program, args }: SimpleCommand, input: string | undef
   if (SHELL.test(program)) return ofShell(args, input);
   if (program === "eval") return { script: args.join(" ") };
   if (program === "xargs") return ofXargs(args, input);
+  if (program === "watch") return { script: readOptions(args, "n interval").rest.join(" ") };
+  if (program === "find") {
+    const start = args.findIndex((arg) => arg === "-exec" || arg === "-execdir");
+    const end = args.findIndex((arg) => arg === ";" || arg === "+");
+    return start < 0 ? undefined : { words: args.slice(start + 1, end).map((arg) => arg.replaceAll("{}", UNKNOWN)) };
+  }
   if (program === "su") return { script: readOptions(args, "c command").valueOf("c", "command") ?? "" };
   if (PACKAGE_RUNNER.test(program)) return { words: readOptions(args, "p package from").rest };
   if (/^(?:iex|invoke-expression)$/.test(program)) return { script: input ?? args.join(" "), isPowerShell: true };

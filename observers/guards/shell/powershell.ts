@@ -2,8 +2,18 @@
 // close enough to Bash's to be respelled and then parsed as Bash.
 import type { SimpleCommand } from "../../../data-schema/shell.ts";
 
-const TOKEN =
-  /@'\r?\n[\s\S]*?\n'@|@"\r?\n[\s\S]*?\n"@|'(?:[^']|'')*'|"(?:[^"`]|`[\s\S]|"")*"|<#[\s\S]*?#>|(?<!\S)#.*|`\r?\n|`.|\$\w+\s*=\s*|\$\{?(?:env:)?\w+\}?(?<=\w|\$\{[\w:]+\})|%\w+%|(?<![&>])&(?=\s)|\b(?:if|elseif|else|foreach|for|while|do|try|catch|finally)(?=\s*[({])|[\\{}(),\r]/gi;
+const TOKEN = new RegExp(
+  [
+    /@'\r?\n[\s\S]*?\n'@|@"\r?\n[\s\S]*?\n"@|'(?:[^']|'')*'|"(?:[^"`]|`[\s\S]|"")*"/, // texts
+    /<#[\s\S]*?#>|(?<!\S)#.*|`\r?\n|`./, // comments and escapes
+    /\$\w+\s*=\s*(?=(\S?))|\$\{[\w:]+\}|\$(?:env:)?\w+|%\w+%/, // assignments and variables
+    /[$@]?[({]|[)}]|[\\,\r]|(?<![&>])&(?=\s)|(?<= -\w*path):/, // brackets and other marks
+    /\b(?:if|else|for|while|do|until|function)(?=\s*[({]|\s+[\w-]+\s*[({])/, // words that Bash reserves
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "gi",
+);
 const IN_QUOTES = /`[\s\S]|""|\\|\$\{(?:env:)?\w+\}|\$(?:env:)?\w+/gi;
 
 const quoted = (text: string): string => `'${text.replaceAll("\\", "/").replaceAll("'", "'\\''")}'`;
@@ -19,15 +29,18 @@ function inQuotes(token: string): string {
   return token === "`n" ? "\n" : `\\${token.slice(1)}`;
 }
 
-function respelled(token: string): string {
+function respelled(token: string, assigned: string | undefined): string {
+  // Any bracket becomes a substitution: its commands are judged, and its value is unknown.
+  if (/^[$@]?[({]$/.test(token)) return "$( ";
+  if (token === ")" || token === "}") return " )";
   if (token.startsWith("@")) return quoted(token.slice(2, -2));
   if (token.startsWith("'")) return quoted(token.slice(1, -1).replaceAll("''", "'"));
   if (token.startsWith('"')) return `"${token.slice(1, -1).replace(IN_QUOTES, inQuotes)}"`;
-  if (/^\$\w+\s*=/.test(token)) return token.replace(/[$\s]/g, "").toUpperCase();
+  if (assigned !== undefined)
+    return token.replace(/[$\s]/g, "").toUpperCase() + (/[a-z&]/i.test(assigned) ? "$?; " : "");
   if (/^[$%]/.test(token)) return variable(token);
   if (/^`.$/.test(token)) return quoted(token.slice(1));
-  if (token === "\\") return "/";
-  return /^[{}()]$/.test(token) ? "\n" : " ";
+  return token === "\\" ? "/" : " ";
 }
 
 export const asBash = (script: string): string => script.replace(TOKEN, respelled);
@@ -45,7 +58,7 @@ const TAKES_OTHER_VALUE = /^-(?:value|encoding|itemtype|type|inputobject|errorac
 const RECURSES = /^(?:-r(?:e|ec|ecu|ecur|ecurs|ecurse|f)?|-fr|\/s)(?::(?!.*false).*)?$/i;
 
 /** A PowerShell command as its POSIX equivalent, where it has one. */
-export function asPosix(command: SimpleCommand): SimpleCommand {
+export function asPosix(command: SimpleCommand, input: string | undefined): SimpleCommand {
   const name = command.program.toLowerCase();
   const program = EQUIVALENTS.find(([names]) => names.test(name))?.[1];
   if (program === undefined || program === "echo") return { program: program ?? name, args: command.args };
@@ -57,7 +70,8 @@ export function asPosix(command: SimpleCommand): SimpleCommand {
   const named = after(/^-(?:path|literalpath|filepath)$/i);
   const destination = after(/^-(?:destination|newname)$/i);
   const unnamed = args.filter(isOperand).filter((arg) => !named.includes(arg) && !destination.includes(arg));
-  const paths = [...named, ...unnamed, ...destination];
+  const given = [...named, ...unnamed, ...destination];
+  const paths = given.length === 0 && program === "rm" && input ? input.split("\n") : given;
   // With a filter, only some of what is below the path goes.
   const recurses = args.some((arg) => RECURSES.test(arg)) && after(/^-(?:filter|include)$/i).length === 0;
   return { program, args: [...(recurses ? ["-r"] : []), ...(program === "tee" ? paths.slice(0, 1) : paths)] };

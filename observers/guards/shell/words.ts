@@ -3,6 +3,9 @@ import { UNKNOWN } from "../paths.ts";
 
 export type Variables = ReadonlyMap<string, string>;
 
+/** The top of the working tree is kept among the variables, under a name that no script can set. */
+export const TOP = "--show-toplevel";
+
 const CURRENT_BRANCH =
   /^(?:\$\(|`)\s*git (?:branch --show-current|(?:rev-parse --abbrev-ref|symbolic-ref --short) HEAD)\s*[)`]$/;
 
@@ -12,6 +15,9 @@ function substituted({ text, script }: Extract<WordPart, { type: "CommandExpansi
   const command = script?.commands.length === 1 ? script.commands[0]?.command : undefined;
   if (command?.type !== "Command") return UNKNOWN;
   if (command.name?.value === "pwd") return variables.get("PWD") ?? UNKNOWN;
+  if (command.name?.value === "git" && command.args.at(-1)?.text === TOP) return variables.get(TOP) ?? UNKNOWN;
+  const [only, another] = command.args;
+  if (command.name?.value === "echo" && only?.type === "Word" && !another) return expandWord(only, variables).join(" ");
   const [redirect] = command.redirects;
   return command.name?.value === "cat" && redirect?.type === "HereDoc" ? redirect.body.text : UNKNOWN;
 }
@@ -44,7 +50,9 @@ export function expandWord({ text, value, parts }: Word, variables: Variables): 
   const joined = (choice: string): string =>
     parts?.map((part) => (part === braces ? choice : expandPart(part, variables))).join("") ?? value;
   const words = (braces?.text.slice(1, -1).split(",") ?? [""]).map(joined);
-  const tilde = /^~([\w.-]*)(?=\/|$)/.exec(text);
+  // A home folder with a space in it is still what `$HOME` was meant to name.
+  if (/^\$\{?(?!HOME|PWD)\w+\}?$/.test(text)) return words.flatMap((word) => word.split(/[ \t]+/));
+  const tilde = /^~([a-z_][\w.-]*)?(?=\/|$)/i.exec(text);
   if (!tilde) return words;
   const home = tilde[1] ? `/home/${tilde[1]}` : (variables.get("HOME") ?? UNKNOWN);
   return words.map((word) => home + word.slice(tilde[0].length));

@@ -47,7 +47,13 @@ test("a command is blocked however it is wrapped, and passes wherever it is only
     (script) => `echo ${shellWord(script)} | sh`,
   ];
   const blocks = (command) => {
-    const occasion = { tool: "Bash", input: { command }, cwd: "/nowhere", places: { userHome: "/home/dev" } };
+    const occasion = {
+      tool: "Bash",
+      input: { command },
+      cwd: "/nowhere",
+      top: "/nowhere",
+      places: { userHome: "/home/dev" },
+    };
     return (destructive(occasion, {}) ?? bulkStaging(occasion, {})) !== undefined;
   };
   const commands = fc.constantFrom("rm -rf ~", "git add .", "git push origin +main", "psql -c 'DELETE FROM t'");
@@ -92,12 +98,17 @@ describe("a guard that fails lets the call through, and doctor reports it", () =
     expect(box.run(["doctor", "--json"]).stdout).toMatch(new RegExp(`guard:after-edit.*${message}`));
   });
 
-  test("a script that cannot be judged, and a payload that is not JSON", async () => {
+  test("a script that overflows the stack or takes too long, and a payload that is not JSON", async () => {
     const box = guarded({ "bulk-staging": true });
-    const endless = `f='eval "$f"'; eval "$f"`;
-    expect(await box.send(bash(endless))).toEqual(SILENT);
-    expect(await box.send("{")).toEqual(SILENT);
-    expect(readObserverErrors(box.places).map(({ observer }) => observer)).toEqual(["guard:bulk-staging", "guards"]);
+    const doubling = Array.from({ length: 40 }, (_, n) => `f${n + 1}='eval "$f${n}"; eval "$f${n}"'`).join(";");
+    for (const payload of [bash(`f='eval "$f"'; eval "$f"`), bash(`${doubling}; eval "$f40"`), "{"]) {
+      expect(await box.send(payload)).toEqual(SILENT);
+    }
+    expect(readObserverErrors(box.places)).toMatchObject([
+      { observer: "guard:bulk-staging", message: expect.stringContaining("RangeError") },
+      { observer: "guard:bulk-staging", message: "It timed out after 5 s." },
+      { observer: "guards" },
+    ]);
   });
 });
 

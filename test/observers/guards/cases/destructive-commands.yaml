@@ -153,3 +153,25 @@ cases:
   - { expect: pass, input: "Write-Host 'Remove-Item -Recurse C:\\'", payload: { tool_name: PowerShell } }
   - { expect: pass, input: "git commit -m @'\nIt's not rm -rf /\nrm -rf /\n'@", payload: { tool_name: PowerShell } }
   - { expect: pass, input: 'Remove-Item $env:TEMP\* -Recurse', payload: { tool_name: PowerShell } }
+  - {
+      expect: block,
+      input: "Get-Item (Get-Location); Get-ChildItem C:\\ | Remove-Item -Recurse",
+      payload: { tool_name: PowerShell },
+    }
+  - { expect: block, input: "$out = git push -f origin main", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Set-Location (Get-Folder); Remove-Item * -Recurse", payload: { tool_name: PowerShell } }
+  - { expect: pass, input: "Remove-Item -Recurse $($folder)\\*", payload: { tool_name: PowerShell } }
+
+  # Loops, variables and groups
+  - { expect: block, input: 'for d in build ~; do rm -rf "$d"; done' }
+  - { expect: block, input: 'line="rm -rf /"; $line' }
+  - { expect: block, input: "rm -rf ~/.." }
+  - { expect: block, input: '(echo "DROP DATABASE shop;"; echo "SELECT 1") | psql' }
+  - { expect: block, input: 'mysql -e "DELETE FROM users # WHERE id = 1"' }
+  - { expect: block, input: 'mongosh shop --eval "db.dropDatabase()"' }
+  - { expect: pass, input: 'd=/; for d in $(ls); do rm -rf "$d"; done' }
+  - { expect: pass, input: 'd=/; read d; rm -rf "$d"' }
+  - { expect: pass, input: "find ~ -type l -delete" }
+  - { expect: pass, input: "rm -rf ~-" }
+  - { expect: pass, input: 'for d in ~/tmp/*; do rm -rf "$d"; done' }
+  - { expect: pass, input: 'mongosh shop --eval "db.stats()"' }

@@ -82,3 +82,9 @@ cases:
   - { expect: pass, input: "Add-Content .gitignore .env", payload: { tool_name: PowerShell } }
   - { expect: pass, input: "Copy-Item .env -Destination backup.txt", payload: { tool_name: PowerShell } }
   - { expect: pass, input: "Remove-Item -Recurse node_modules", payload: { tool_name: PowerShell } }
+
+  # Copies and loops
+  - { expect: block, input: 'for f in a.txt .env; do echo x >> "$f"; done' }
+  - { expect: block, input: "find . -name a -exec sed -i s/a/b/ .env \\;" }
+  - { expect: pass, input: "cp .env package-lock.json /elsewhere/backup/" }
+  - { expect: pass, input: 'for f in .env .env.local; do cat "$f"; done' }
