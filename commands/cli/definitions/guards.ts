@@ -11,16 +11,16 @@ export function defineGuardCommands(program: Command): void {
     .description("show which guards are on, and what each has caught")
     .action(async (name, options) => (await import("../guards/list.ts")).listGuards(name, options));
 
-  switches(guard.command("enable <name>"))
+  switches(guard.command("enable [name]"))
     .description("turn a guard on")
     .option("--command <command>", "what tests-at-stop or after-edit runs; {file} is the edited file")
     .option("--files <patterns>", 'the files that after-edit runs it for, such as "*.ts,*.tsx"; by default, all')
     .option("--model <model>", "the model that agent-model expects")
-    .action(async (name, options) => (await import("../guards/switch.ts")).enableGuard(name, options));
+    .action(async (name, options) => (await import("../guards/switch.ts")).switchGuard(name, true, options));
 
-  switches(guard.command("disable <name>"))
+  switches(guard.command("disable [name]"))
     .description("turn a guard off, and keep its settings")
-    .action(async (name, options) => (await import("../guards/switch.ts")).disableGuard(name, options));
+    .action(async (name, options) => (await import("../guards/switch.ts")).switchGuard(name, false, options));
 
   program.commands
     .find((command) => command.name() === "hooks")

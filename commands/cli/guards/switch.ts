@@ -1,7 +1,14 @@
 import fs from "node:fs";
 import { configFile, loadConfig } from "../../../data-schema/config.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
-import { type GuardName, type GuardSettings, hasWhatItNeeds, isOn, settingsOf } from "../../../data-schema/guards.ts";
+import {
+  type GuardName,
+  type GuardSettings,
+  hasWhatItNeeds,
+  isGuardName,
+  isOn,
+  settingsOf,
+} from "../../../data-schema/guards.ts";
 import { inTurn } from "../../../data-schema/lock.ts";
 import { findPlaces, type Places } from "../../../data-schema/places.ts";
 import { oneLine } from "../../../data-schema/text/printable.ts";
@@ -111,8 +118,11 @@ async function change(name: GuardName, options: SwitchOptions, wanted: boolean):
   ]);
 }
 
-export const enableGuard = (name: string, options: SwitchOptions): Promise<void> =>
-  change(guardNamed(name), options, true);
-
-export const disableGuard = (name: string, options: SwitchOptions): Promise<void> =>
-  change(guardNamed(name), options, false);
+export function switchGuard(name: string | undefined, wanted: boolean, options: SwitchOptions): Promise<void> {
+  if (name !== undefined) return change(guardNamed(name), options, wanted);
+  // In `--project bulk-staging`, the name is taken for the project's path.
+  const { project } = options;
+  if (typeof project === "string" && isGuardName(project))
+    return change(project, { ...options, project: true }, wanted);
+  throw new Refusal("No guard was named.", "`skillops guard list` shows them.", 2);
+}

@@ -29,7 +29,7 @@ const caseSchema = z
       input: z.optional(z.union([text, fields], "a command or an object")),
       before: z.optional(z.array(fields, "a list of payloads")),
       expect: z.optional(decision),
-      exit: z.optional(z.int("a whole number")),
+      exit: z.optional(z.int("a whole number, without quotes")),
       output: z.optional(text),
     },
     "an object",

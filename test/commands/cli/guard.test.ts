@@ -37,7 +37,7 @@ describe("guard enable and disable", () => {
     box.json("guard", "enable", "bulk-staging", "--project");
     expect([await blocksIn("project/src"), await blocksIn("other")]).toEqual([true, false]);
     box.json("guard", "enable", "bulk-staging");
-    box.json("guard", "disable", "bulk-staging", "--project");
+    box.json("guard", "disable", "--project", "bulk-staging");
     expect([await blocksIn("project/src"), await blocksIn("other")]).toEqual([false, true]);
     expect(box.run(["guard", "list"]).stdout).toContain("bulk-staging: on, except in project");
     expect(fs.readdirSync(box.project)).toEqual([".git", "src"]);

@@ -165,7 +165,7 @@ cases:
   # Loops, variables and groups
   - { expect: block, input: 'for d in build ~; do rm -rf "$d"; done' }
   - { expect: block, input: 'line="rm -rf /"; $line' }
-  - { expect: block, input: "rm -rf ~/.." }
+  - { expect: block, input: "rm -rf /home/dev/.." }
   - { expect: block, input: '(echo "DROP DATABASE shop;"; echo "SELECT 1") | psql' }
   - { expect: block, input: 'mysql -e "DELETE FROM users # WHERE id = 1"' }
   - { expect: block, input: 'mongosh shop --eval "db.dropDatabase()"' }
