@@ -11,6 +11,13 @@ const bash = (command) => call("Bash", { command });
 const ORDINARY = bash('cd app && npm test 2>&1 | tee /tmp/out.log && git add src && git commit -m "Fix the total"');
 const SHELL_GUARDS = ["protected-paths", "destructive-commands", "bulk-staging", "test-first"];
 
+const SETTINGS = {
+  "agent-model": { model: "haiku" },
+  "after-edit": { commands: { "*.ts": "true" } },
+  "tests-at-stop": { command: "true" },
+  "compaction-handoff": { reminders: ["Use pnpm."] },
+};
+
 const WORK = [
   ["destructive-commands, a pass", ["destructive-commands"], ORDINARY, false],
   ["destructive-commands, a block", ["destructive-commands"], bash("git push --force origin main"), true],
@@ -18,6 +25,15 @@ const WORK = [
   ["protected-paths, a block", ["protected-paths"], call("Write", { file_path: ".env" }), true],
   ["test-first, a block", ["test-first"], call("Write", { file_path: "src/cart.ts" }), true],
   ["verify-write, a warning", ["verify-write"], call("Write", { file_path: "gone.txt" }, "PostToolUse"), true],
+  ["agent-model, a warning", ["agent-model"], call("Agent", { model: "opus" }), true],
+  ["after-edit, no command for the file", ["after-edit"], call("Edit", { file_path: "a.md" }, "PostToolUse"), false],
+  ["tests-at-stop, noting an edit", ["tests-at-stop"], call("Edit", { file_path: "a.md" }, "PostToolUse"), false],
+  [
+    "compaction-handoff, a restore",
+    ["compaction-handoff"],
+    { hook_event_name: "SessionStart", source: "compact" },
+    true,
+  ],
   ["all four on a shell call", SHELL_GUARDS, ORDINARY, false],
 ];
 
@@ -25,7 +41,8 @@ const WORK = [
 export const guardRows = () =>
   WORK.map(([work, names, payload, fires]) =>
     inScratch(({ places, node, bareNode }) => {
-      writeFiles(places.data, { "config.json": { guards: Object.fromEntries(names.map((name) => [name, true])) } });
+      const guards = Object.fromEntries(names.map((name) => [name, { enabled: true, ...SETTINGS[name] }]));
+      writeFiles(places.data, { "config.json": { guards } });
       const input = JSON.stringify({ session_id: "bench", cwd: places.userHome, ...payload });
       const decide = () => {
         const result = node([path.join(DIST, "guard.cjs")], input);
