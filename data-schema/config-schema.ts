@@ -9,6 +9,7 @@ export const settingSchemas = {
   nudge: flag,
   auditAfterDays: count,
   auditAfterRuns: count,
+  reviewer: z.array(z.string("text"), 'a program and its arguments, such as ["llm", "-m", "local"]'),
 };
 
 export type Config = GuardConfig & {

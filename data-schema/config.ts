@@ -10,6 +10,7 @@ const DEFAULTS: Config = {
   auditAfterRuns: 50,
   guards: {},
   projectGuards: {},
+  reviewer: [],
 };
 
 export interface LoadedConfig {

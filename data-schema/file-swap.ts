@@ -16,7 +16,9 @@ export interface Swap {
 
 type Content = Pick<VersionFile, "bytes" | "executable">;
 
-export const stateOf = ({ bytes, executable }: Content): string => `${shortHash(bytes, 32)} ${executable}`;
+const hashOf = (bytes: Buffer): string => shortHash(bytes, 32);
+
+export const stateOf = ({ bytes, executable }: Content): string => `${hashOf(bytes)} ${executable}`;
 
 function stateAt(file: string): string | undefined {
   const stats = fs.existsSync(file) ? fs.statSync(file) : undefined;
@@ -61,27 +63,33 @@ export function discardDrafts(swaps: readonly Swap[], top: string): void {
   }
 }
 
-/**
- * Does the swaps that are left to do, and says how many that was. A file that someone else has changed meanwhile
- * stays as it is.
- */
+/** Does one swap, unless someone else has changed the file. Says whether it did. */
+function swapOne(swap: Swap): boolean {
+  const { target, draft, expected } = swap;
+  if (draft !== undefined) fs.mkdirSync(path.dirname(target), { recursive: true });
+  if (!isUntouched(swap)) return false;
+  // A save can still land between that check and the rename, and the open file then shows it. Windows cannot replace
+  // a file that is open.
+  const old = expected === undefined || process.platform === "win32" ? undefined : fs.openSync(target, "r");
+  try {
+    if (draft === undefined) fs.unlinkSync(target);
+    else fs.renameSync(draft, target);
+    const bytes = old === undefined ? undefined : fs.readFileSync(old);
+    if (!bytes || expected?.startsWith(hashOf(bytes))) return true;
+    fs.writeFileSync(target, bytes);
+    return false;
+  } finally {
+    if (old !== undefined) fs.closeSync(old);
+  }
+}
+
+/** Does the swaps that are left to do, and says how many that was. */
 export function finishSwaps(swaps: readonly Swap[], top: string): number {
-  let done = 0;
   // Removals go first, as they can make room: a file may take the name of a folder, or the other way round.
-  for (const swap of swaps.filter(({ draft }) => draft === undefined)) {
-    if (isUntouched(swap)) {
-      fs.unlinkSync(swap.target);
-      done++;
-    }
-    prune(swap.target, top);
-  }
-  for (const swap of swaps) {
-    if (swap.draft === undefined || !fs.existsSync(swap.draft)) continue;
-    fs.mkdirSync(path.dirname(swap.target), { recursive: true });
-    if (!isUntouched(swap)) continue;
-    fs.renameSync(swap.draft, swap.target);
-    done++;
-  }
+  const removals = swaps.filter(({ draft }) => draft === undefined);
+  const removed = removals.filter(swapOne);
+  for (const { target } of removals) prune(target, top);
+  const written = swaps.filter(({ draft }) => draft !== undefined && fs.existsSync(draft)).filter(swapOne);
   discardDrafts(swaps, top);
-  return done;
+  return removed.length + written.length;
 }

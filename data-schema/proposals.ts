@@ -7,6 +7,8 @@ import { type Places, PRIVATE_FILE, PRIVATE_FOLDER } from "./places.ts";
 import { answeredFindingSchema } from "./records/amendment.ts";
 import { envelope } from "./records/common.ts";
 
+export const reviewSchema = z.object({ approved: z.boolean(), comment: z.string() });
+
 /** A staged change. The files of both versions are in the version store. */
 const proposalSchema = z.object({
   ...envelope,
@@ -19,7 +21,7 @@ const proposalSchema = z.object({
   reason: z.string(),
   findings: z.array(answeredFindingSchema),
   /** An independent reviewer's opinion, once one was asked for. */
-  review: z.optional(z.object({ approved: z.boolean(), comment: z.string() })),
+  review: z.optional(reviewSchema),
 });
 export type Proposal = z.infer<typeof proposalSchema>;
 

@@ -10,7 +10,7 @@ interface Span {
 const FENCE = /^\s*(?:`{3,}|~{3,})\s*(\S*)/;
 const SHELL_LANGUAGE = /^(?:!|(?:ba|z)?sh|shell|console|powershell)?$/i;
 /** Inline code, and bare text that reads as a command: one that is indented or follows "run", with a path or a flag. */
-const COMMAND_IN_PROSE = /(?<=`)[^`]+(?=`)|(?<=^ {4}|\b(?:run|execute):? )[\w.-]+(?: \w+){0,2} \S*[-/.]\w[^`]*/gi;
+const COMMAND_IN_PROSE = /`[^`]+`|(?<=^ {4}|\b(?:run|execute):? )[\w.-]+(?: \w+){0,2} \S*[-/.]\w[^`]*/gi;
 const WARNS_AGAINST = /\b(?:not|never|avoid|don't|instead of|rather than)\b[^.;,]*$/i;
 const ONE_COMMAND = /(?<=(?:^|[;&|(])\s*(?:\$ )?(?:sudo |\w+=\S* )*)[\w.][^;&|()]*/g;
 
@@ -24,7 +24,8 @@ function* shellSpans(text: string): Generator<Span> {
     if (fence) language = language === undefined ? fence[1] : undefined;
     else if (language === undefined) {
       for (const { 0: code, index: at } of line.matchAll(COMMAND_IN_PROSE)) {
-        if (!WARNS_AGAINST.test(line.slice(Math.max(0, at - 80), at))) yield { text: code, offset: offset + at };
+        const isAdvised = !WARNS_AGAINST.test(line.slice(Math.max(0, at - 80), at));
+        if (isAdvised) yield { text: code.replaceAll("`", " "), offset: offset + at };
       }
     } else if (SHELL_LANGUAGE.test(language)) yield { text: line, offset };
   }

@@ -16,7 +16,7 @@ export function forwardingSkill(
 ): { identity: SkillIdentity; draft: Draft } | undefined {
   const finding = findings.find(({ kind }) => kind === "missing-skill");
   const intended = finding && intendedSkill(missing, library);
-  if (!intended || intended.installed?.modelInvocable === false || !OWN_NAME.test(missing.name)) return undefined;
+  if (!finding || !intended?.installed?.modelInvocable || !OWN_NAME.test(missing.name)) return undefined;
   const text = [
     "---",
     `name: ${JSON.stringify(missing.name)}`,

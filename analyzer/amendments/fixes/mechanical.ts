@@ -64,7 +64,7 @@ function* fixesFor({ skill, findings, files, commandAt }: Situation): Generator<
     const failing = swap.flag ? `${swap.action} ${swap.flag}` : swap.action;
     yield {
       text: spliced(text, splicesFor(text, swap)),
-      reason: `Use ${swap.replacement} in place of ${failing}, as that worked in ${swap.sessions} sessions`,
+      reason: `Use ${swap.replacement} in place of ${failing}, as it worked in ${swap.sessions} sessions`,
       findings: [finding],
     };
   }

@@ -37,9 +37,10 @@ function lessonOf({ command = "", fix = "", signature = "" }: Signal): Omit<Subs
     const isOneForOne = flag && other && dropped.length + added.length === 2;
     return isOneForOne && NOT_UNDERSTOOD.test(signature) ? { action, flag, replacement: other } : undefined;
   }
-  if (dropped.length + added.length > 0) return undefined;
 
   const [program = "", ...rest] = failed.action;
+  const isRenamed = NOT_INSTALLED.test(signature) && replacement.startsWith(program);
+  if (dropped.length + added.length > 0 && !isRenamed) return undefined;
   if (worked.action[0] === program) return NOT_UNDERSTOOD.test(signature) ? { action, replacement } : undefined;
   const tail = rest.map((word) => ` ${word}`).join("");
   if (NOT_INSTALLED.test(signature) && replacement.endsWith(tail)) {

@@ -22,10 +22,17 @@ export async function approveAndApply(workspace: Workspace, plan: Plan, options:
   const facts = { skill: target.name, file: target.file, from: from ?? null, to, ...purpose, diff, callouts };
   refuseIfInPluginCache(target);
   if (!options.json) {
-    await print([{ text: [toned("strong", purpose.reason), " ", toned("faint", target.file)] }, ...changeReport(plan)]);
+    await print([
+      { heading: `${target.label}: ${purpose.reason}` },
+      { text: toned("faint", target.file) },
+      ...changeReport(plan),
+    ]);
+    process.stdout.write("\n");
   }
   if (options.dryRun) {
-    return options.json ? printJson({ applied: false, ...facts }) : print([{ text: "Nothing was changed." }]);
+    if (options.json) return printJson({ applied: false, ...facts });
+    const command = `skillops ${purpose.action} ${name} ${purpose.proposal ?? to}`;
+    return print([{ text: `Nothing was changed. \`${command}\` makes exactly this change.` }]);
   }
   if (options.json && !options.yes) {
     process.stderr.write(visibleDiff([diff, ...callouts.map(({ message }) => `! ${message}\n`)].join("")));
@@ -38,7 +45,6 @@ export async function approveAndApply(workspace: Workspace, plan: Plan, options:
   const outcome = now === "no skill" ? "is removed" : `is now at ${now}`;
   const next =
     purpose.action === "amend" ? ` After a few runs, \`skillops evaluate ${name}\` says whether it helped.` : "";
-  process.stdout.write("\n");
   await print([
     { text: [toned("good", "✓"), ` ${target.label} ${outcome}. \`skillops rollback ${name}\` undoes this.${next}`] },
     options.demo === true && { text: toned("faint", "This was the demo, which starts afresh with each command.") },

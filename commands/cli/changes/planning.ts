@@ -2,7 +2,14 @@
 import { applyPlan } from "../../../analyzer/amendments/apply.ts";
 import type { Callout } from "../../../analyzer/amendments/callouts.ts";
 import { changedSince, type Plan, planChange, versionOf } from "../../../analyzer/amendments/plan.ts";
-import { NO_SKILL, type Step, stepBefore, stepNamed, timelineOf } from "../../../analyzer/amendments/timeline.ts";
+import {
+  NO_SKILL,
+  type Step,
+  stepBefore,
+  stepNamed,
+  timelineOf,
+  versionName,
+} from "../../../analyzer/amendments/timeline.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import type { Proposal } from "../../../data-schema/proposals.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
@@ -43,7 +50,7 @@ export function planRollback(workspace: Workspace, skill: Skill, version?: strin
   if (step.version === NO_SKILL) saveVersion(workspace.places, []);
   return planChange(target, before, loadVersion(workspace.places, step.version), {
     action: "rollback",
-    reason: step.version === NO_SKILL ? "Remove the skill" : `Restore ${step.version}`,
+    reason: step.version === NO_SKILL ? "Remove the skill" : `Restore ${versionName(steps, step.version)}`,
     findings: [],
     reverts: steps.at(-1)?.inForce.findLast((id) => !step.inForce.includes(id)),
   });

@@ -10,3 +10,7 @@ export async function rollback(name: string, version: string | undefined, option
   if (skill.installed) refuseIfInPluginCache(targetOf(workspace, skill));
   await approveAndApply(workspace, planRollback(workspace, skill, version), options);
 }
+
+/** What /skill-rollback shows before the person approves. It cannot be made to change anything. */
+export const previewRollback = (name: string, version: string | undefined): Promise<void> =>
+  rollback(name, version, { dryRun: true });

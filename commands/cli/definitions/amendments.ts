@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, InvalidArgumentError } from "commander";
 import { defineEvaluateCommand } from "./evaluate.ts";
 import { readsHistory } from "./history-options.ts";
 
@@ -7,7 +7,30 @@ const changesSkill = (command: Command): Command =>
     .option("-y, --yes", "do not ask first")
     .option("--dry-run", "show the change without making it");
 
+function parseSeconds(given: string): number {
+  if (!/^[1-9]\d{0,4}$/.test(given.trim())) throw new InvalidArgumentError("Give a whole number of seconds.");
+  return Number(given);
+}
+
+/** What /improve-skill and /skill-rollback run without asking. None of it changes a skill. */
+function defineSlashSteps(program: Command): void {
+  const hidden = (usage: string): Command => program.command(usage, { hidden: true });
+  hidden("brief <skill>").action(async (skill) => (await import("../improve/in-session.ts")).brief(skill));
+  hidden("stage-edits").action(async () => (await import("../improve/in-session.ts")).stage());
+  hidden("preview-rollback <skill> [version]").action(async (skill, version) =>
+    (await import("../changes/rollback.ts")).previewRollback(skill, version),
+  );
+}
+
 export function defineAmendmentCommands(program: Command): void {
+  readsHistory(program.command("improve"))
+    .description("gather the evidence on a skill and propose changes")
+    .argument("<skill>")
+    .option("--draft", "have `claude` draft edits from the evidence")
+    .option("--review", "have `claude`, or the configured reviewer, judge each proposal")
+    .option("--timeout <seconds>", "how long to wait for each answer", parseSeconds, 180)
+    .action(async (skill, options) => (await import("../improve/improve.ts")).improve(skill, options));
+
   changesSkill(program.command("amend"))
     .description("back a skill up and change it")
     .argument("<skill>")
@@ -37,4 +60,6 @@ export function defineAmendmentCommands(program: Command): void {
     .action(async (skill, version, options) =>
       (await import("../changes/rollback.ts")).rollback(skill, version, options),
     );
+
+  defineSlashSteps(program);
 }

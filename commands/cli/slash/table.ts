@@ -19,6 +19,9 @@ function feedbackArguments(text: string): string[] {
 export const SLASH_COMMANDS: ReadonlyMap<string, (text: string) => string[]> = new Map([
   ["audit-skills", (text) => ["audit", ...words(text)]],
   ["skill-evaluate", (text) => ["evaluate", ...words(text)]],
+  ["improve-skill", (text) => ["brief", "--", ...words(text).slice(0, 1)]],
+  ["stage-edits", (_) => ["stage-edits"]],
+  ["skill-rollback", (text) => ["preview-rollback", "--", ...words(text)]],
   ["skill-feedback", (text) => ["feedback", ...feedbackArguments(text)]],
   ["skill-retro", (text) => ["trends", "--retro", ...words(text)]],
 ]);

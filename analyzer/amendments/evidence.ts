@@ -1,0 +1,138 @@
+import { groupBy } from "../../data-schema/group.ts";
+import { shortHash } from "../../data-schema/hash.ts";
+import type { AmendmentRecord, AnsweredFinding } from "../../data-schema/records/amendment.ts";
+import type { Pointer } from "../../data-schema/records/common.ts";
+import type { Signal } from "../../data-schema/records/outcome.ts";
+import { oneLine } from "../../data-schema/text/printable.ts";
+import { mainText, type VersionFile } from "../../data-schema/version-store.ts";
+import type { Finding } from "../findings/finding.ts";
+import { errorsByPattern } from "../findings/recurring-error.ts";
+import { describeRun, describeSignal } from "../library/describe.ts";
+import { isIntervention, sessionOf } from "../library/judge.ts";
+import type { Run, Skill } from "../library/model.ts";
+import { historyOf } from "./history.ts";
+import type { EvidencePack, PackedError, PackedRun } from "./pack.ts";
+import { knownWordsOf, plainWordsOf, wordsOf } from "./plain-words.ts";
+import { versionOf } from "./plan.ts";
+
+/** Where the evidence is read from. A quote is undefined once its transcript has expired. */
+export interface Sources {
+  /** The skill's own findings, and its files as they are now. */
+  readonly findings: readonly Finding[];
+  readonly files: readonly VersionFile[];
+  readonly quotes: {
+    said(signal: Signal, followUp: Pointer | undefined): string | undefined;
+    prompt(at: Pointer | undefined): string | undefined;
+    error(signal: Signal): string | undefined;
+    call(at: Pointer | undefined): string | undefined;
+  };
+  readonly diffOf: (amendment: AmendmentRecord) => string;
+}
+
+const MOST = {
+  findings: 10,
+  failing: 6,
+  good: 3,
+  signals: 6,
+  said: 3,
+  errors: 5,
+  ratings: 5,
+  amendments: 5,
+  files: 30,
+};
+const LONGEST = { text: 100_000, quote: 300, diff: 1500 };
+
+/** Derived from what it names, so that it is the same in the pack and when the edits that cite it come back. */
+const idOf = (letter: string, ...parts: readonly unknown[]): string => letter + shortHash(parts.join("\n"), 5);
+
+const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}\n…` : text);
+
+function packRun(run: Run, { quotes }: Sources, version: string | undefined, plain: Plain): PackedRun {
+  const steppedIn = run.signals.filter((signal) => isIntervention(signal) || signal.kind === "steer");
+  const said = new Set(steppedIn.slice(-MOST.said).map((signal) => plain(quotes.said(signal, run.work?.followUp))));
+  const afterwards = plain(quotes.prompt(run.work?.followUp));
+  return {
+    id: idOf("r", run.id),
+    ts: new Date(run.time).toISOString(),
+    onCurrentText: run.version === null ? null : run.version === version,
+    calls: run.work?.calls ?? null,
+    result: describeRun(run) || "no trouble",
+    signals: [...new Set(run.signals.map(describeSignal))].slice(-MOST.signals),
+    said: [...said].filter((quote) => quote !== undefined),
+    afterwards: said.has(afterwards) ? undefined : afterwards,
+  };
+}
+
+function packErrors(skill: Skill, { quotes }: Sources, known: ReadonlySet<string>): PackedError[] {
+  return [...errorsByPattern(skill)]
+    .filter(([, occurrences]) => occurrences.length > 1)
+    .sort(([, a], [, b]) => b.length - a.length)
+    .slice(0, MOST.errors)
+    .flatMap(([pattern, occurrences]) => {
+      const signals = occurrences.map(({ signal }) => signal);
+      const example = signals.findLast(({ fix }) => fix) ?? signals.at(-1);
+      if (!example) return [];
+      const { kind, tool, command, signature, fix } = example;
+      const allowed = new Set([...known, ...wordsOf([command, signature, fix].join(" "))]);
+      const quoted = (text: string | undefined): string | undefined => text && knownWordsOf(text, allowed);
+      return {
+        id: idOf("e", pattern),
+        runs: occurrences.length,
+        sessions: new Set(occurrences.map(({ run }) => sessionOf(run))).size,
+        call: (command && (quoted(quotes.call(example.callAt)) ?? command)) ?? tool ?? "a call",
+        error: quoted(quotes.error(example)) ?? signature ?? "",
+        worked: quoted(quotes.call(example.fixAt)) ?? fix,
+        answers: { kind: "recurring-error", subject: pattern, recurrence: { kinds: [kind], pattern } },
+      };
+    });
+}
+
+type Plain = (quote: string | undefined) => string | undefined;
+
+export function evidencePack(skill: Skill, sources: Sources): EvidencePack {
+  const { findings, files, diffOf } = sources;
+  const [text, version] = [mainText(files), versionOf(files)];
+  const known = wordsOf(text);
+  // What follows a typed command is its arguments.
+  const plain: Plain = (quote) =>
+    quote && !quote.startsWith("/") ? oneLine(plainWordsOf(quote, known), LONGEST.quote) : undefined;
+  const byOutcome = groupBy(skill.runs, ({ outcome }) => outcome);
+  const [failing, good] = [byOutcome.get("failure") ?? [], byOutcome.get("success") ?? []];
+  // A run that the person had to steer says more than one that went by itself.
+  const steered = ({ signals }: Run): number =>
+    Number(signals.some((each) => isIntervention(each) || each.kind === "steer"));
+  const packed = (runs: readonly Run[], most: number): PackedRun[] =>
+    runs
+      .toSorted((a, b) => steered(a) - steered(b))
+      .slice(-most)
+      .sort((a, b) => b.time - a.time)
+      .map((run) => packRun(run, sources, version, plain));
+  const history = historyOf(skill, findings);
+
+  return {
+    skill: skill.label,
+    version: version ?? null,
+    text: cut(text, LONGEST.text),
+    files: files.map(({ path }) => path).slice(0, MOST.files),
+    runs: { total: skill.runs.length, succeeded: good.length, failed: failing.length },
+    findings: findings.slice(0, MOST.findings).map(({ kind, subject, recurrence, severity, message, fix }) => {
+      const answers: AnsweredFinding = { kind, subject, recurrence };
+      return { id: idOf("f", kind, subject), kind, severity, message, fix, answers };
+    }),
+    failing: packed(failing, MOST.failing),
+    good: packed(good, MOST.good),
+    errors: packErrors(skill, sources, known),
+    ratings: skill.feedback
+      .filter(({ note }) => note)
+      .slice(-MOST.ratings)
+      .map(({ id, rating, note }) => ({ id: idOf("n", id), rating, note: plain(note) ?? "" })),
+    amendments: skill.amendments
+      .filter(({ action }) => action === "amend")
+      .slice(-MOST.amendments)
+      .map((amendment) => {
+        const { verdict = null, rolledBack = false } = history.find((entry) => entry.amendment === amendment.id) ?? {};
+        const { id, ts, reason } = amendment;
+        return { id: idOf("a", id), ts, reason, verdict, rolledBack, diff: cut(diffOf(amendment), LONGEST.diff) };
+      }),
+  };
+}

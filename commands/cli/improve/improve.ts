@@ -1,0 +1,68 @@
+import { findSkill } from "../../../analyzer/library/find-skill.ts";
+import type { Skill } from "../../../analyzer/library/model.ts";
+import { Refusal } from "../../../data-schema/errors.ts";
+import { plural } from "../../../data-schema/text/figures.ts";
+import { shellWord } from "../../../data-schema/text/printable.ts";
+import { compareStored } from "../changes/comparison.ts";
+import { openProposals, ownFindings, stageMechanical } from "../changes/proposals.ts";
+import type { HistoryOptions } from "../definitions/history-options.ts";
+import { print, printJson } from "../output/print.ts";
+import { caveats, coverageOf } from "../reports/coverage.ts";
+import { openWorkspace } from "../workspace.ts";
+import { askForEdits, gatherEvidence, stageEdits } from "./drafting.ts";
+import { evidenceReport, proposalReport } from "./report.ts";
+import { review } from "./review.ts";
+
+export interface ImproveOptions extends HistoryOptions {
+  readonly draft?: boolean;
+  readonly review?: boolean;
+  readonly timeout: number;
+}
+
+const progress = (text: string): void => void process.stderr.write(`${text}…\n`);
+
+function whyNoProposal({ label, installed }: Skill, { draft }: ImproveOptions): string {
+  if (!installed) return "It is not installed, so there is no text to change, and no skill to forward it to.";
+  if (draft) return "Claude found no change that the evidence supports.";
+  const name = shellWord(label);
+  return `No rule has a fix to propose. \`/improve-skill ${name}\` in Claude Code, or \`skillops improve ${name} --draft\` here, has Claude draft one from the evidence.`;
+}
+
+export async function improve(name: string, options: ImproveOptions): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const skill = findSkill(workspace.library, name, workspace.project);
+  const findings = ownFindings(workspace, skill);
+  const evidence = gatherEvidence(workspace, skill, findings);
+  stageMechanical(workspace, skill, findings);
+
+  // What was staged is shown even if a model then fails.
+  let failure: Refusal | undefined;
+  try {
+    if (options.draft) {
+      progress("Asking claude for a draft");
+      stageEdits(workspace, skill, evidence, askForEdits(evidence, options.timeout));
+    }
+    const unreviewed = options.review ? openProposals(workspace, skill).filter((each) => !each.review) : [];
+    if (unreviewed.length > 0) progress(`Asking for a review of ${plural(unreviewed.length, "proposal")}`);
+    for (const proposal of unreviewed) await review(workspace, proposal, options.timeout);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    failure = error;
+  }
+
+  const proposals = openProposals(workspace, skill).map((proposal) => {
+    const { diff, callouts } = compareStored(workspace, proposal);
+    return { ...proposal, diff, callouts };
+  });
+  if (options.json) printJson({ skill: skill.name, evidence, proposals, ...coverageOf(workspace) });
+  else {
+    await print([
+      ...evidenceReport(evidence),
+      ...proposals.flatMap((proposal) => proposalReport(skill.label, proposal)),
+      proposals.length === 0 && !failure && { text: whyNoProposal(skill, options) },
+      proposals.length > 1 && { text: "Each is made for the text as it is now. After applying one, run this again." },
+      caveats(workspace),
+    ]);
+  }
+  if (failure) throw failure;
+}

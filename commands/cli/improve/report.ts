@@ -1,0 +1,74 @@
+import type { EvidencePack, PackedRun } from "../../../analyzer/amendments/pack.ts";
+import type { Proposal } from "../../../data-schema/proposals.ts";
+import { day } from "../../../data-schema/text/dates.ts";
+import { plural } from "../../../data-schema/text/figures.ts";
+import { shellWord } from "../../../data-schema/text/printable.ts";
+import type { Comparison } from "../changes/comparison.ts";
+import { changeReport } from "../changes/report.ts";
+import { type Document, type Item, toned } from "../output/document.ts";
+
+export type ShownProposal = Proposal & Pick<Comparison, "diff" | "callouts">;
+
+const section = (heading: string, items: readonly Item[]): Document =>
+  items.length > 0 ? [{ heading }, { items }] : [];
+
+const runItem = ({ ts, result, signals, said, afterwards, onCurrentText }: PackedRun): Item => ({
+  marker: toned("faint", day(Date.parse(ts))),
+  text: [
+    [...new Set([result, ...signals])].join("; "),
+    toned("faint", onCurrentText === false ? " (earlier text)" : ""),
+  ],
+  quotes: [...said.map((quote) => `You said: "${quote}"`), ...(afterwards ? [`Afterwards: "${afterwards}"`] : [])],
+});
+
+export function evidenceReport({
+  skill,
+  runs,
+  findings,
+  failing,
+  good,
+  errors,
+  ratings,
+  amendments,
+}: EvidencePack): Document {
+  const record = `${plural(runs.total, "run")}, of which ${runs.succeeded} succeeded and ${runs.failed} failed`;
+  return [
+    { text: [toned("strong", skill), `: ${runs.total === 0 ? "no runs on record" : record}.`] },
+    ...section(
+      "Findings",
+      findings.map(({ message }) => ({ marker: "-", text: message })),
+    ),
+    ...section("Failing runs", failing.map(runItem)),
+    ...section("Good runs", good.map(runItem)),
+    ...section(
+      "Recurring errors",
+      errors.map(({ call, error, worked, runs: count }) => ({
+        marker: toned("faint", `${count}×`),
+        text: call,
+        notes: [toned("bad", error), ...(worked ? [["Worked instead: ", toned("good", worked)]] : [])],
+      })),
+    ),
+    ...section(
+      "Your notes",
+      ratings.map(({ rating, note }) => ({ marker: rating, text: note })),
+    ),
+    ...section(
+      "Earlier amendments",
+      amendments.map(({ ts, reason, verdict, rolledBack }) => ({
+        marker: toned("faint", day(Date.parse(ts))),
+        text: [reason, toned("faint", verdict ? `  ${verdict}` : ""), toned("bad", rolledBack ? "  rolled back" : "")],
+      })),
+    ),
+  ];
+}
+
+export function proposalReport(label: string, proposal: ShownProposal): Document {
+  const { id, author, reason, review } = proposal;
+  const opinion = review?.approved ? toned("good", "approved") : toned("bad", "rejected");
+  return [
+    { heading: `Proposal ${id}, from a ${author}: ${reason}` },
+    ...changeReport(proposal),
+    review !== undefined && { text: ["The reviewer ", opinion, ` it: ${review.comment}`] },
+    { text: `Apply it with \`skillops amend ${shellWord(label)} ${id}\`.` },
+  ];
+}

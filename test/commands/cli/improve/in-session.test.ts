@@ -1,0 +1,52 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { parseFrontmatter } from "../../../../data-schema/frontmatter.ts";
+import { DIST, skillMd } from "../../../support/sandbox.ts";
+import { greet, ONE, TWO } from "../changes/skill.ts";
+
+const SLASH = 'Bash(node "${CLAUDE_PLUGIN_ROOT}/dist/skillops.cjs" slash *)';
+const slash = (box, command, input = "") => box.run(["slash", command], { input }).stdout;
+
+test.each([
+  ["improve-skill.md", `${SLASH} Edit(//**/skillops-edits.json)`],
+  ["skill-rollback.md", SLASH],
+])("%s pre-allows nothing that changes a skill", (file, allowed) => {
+  const text = fs.readFileSync(path.join(DIST, "../commands", file), "utf8");
+  expect(parseFrontmatter(text).fields["allowed-tools"]).toBe(allowed);
+});
+
+test("edits are staged from the file that the brief names, which is then deleted", () => {
+  const box = greet();
+  box.json("feedback", "greet", "bad", "too formal");
+  const brief = slash(box, "improve-skill", "greet --draft");
+  const [, file] = /The edits file: (.*)/.exec(brief);
+  const { ratings } = JSON.parse(/<evidence>([\s\S]*)<\/evidence>/.exec(brief)[1]);
+  expect(slash(box, "stage-edits")).toContain("no edits to stage");
+  fs.writeFileSync(file, "{not JSON");
+  expect(slash(box, "stage-edits")).toContain("not a JSON object");
+
+  const edits = [{ old: "hello", new: "howdy", evidence: [ratings[0].id] }];
+  fs.writeFileSync(file, JSON.stringify({ skill: "greet", reason: "Loosen up", edits }));
+  const [, id] = /Proposal (\w+)/.exec(slash(box, "stage-edits"));
+  expect([fs.existsSync(file), box.text()]).toEqual([false, ONE]);
+  box.json("amend", "greet", id, "--yes");
+  expect(box.text()).toBe(TWO);
+
+  box.rollback();
+  fs.writeFileSync(file, JSON.stringify({ skill: "greet", reason: "Once more", edits }));
+  expect(slash(box, "stage-edits")).toContain("rolled back");
+});
+
+test("the brief for a long skill fits in a command's output", () => {
+  const box = greet({ "SKILL.md": skillMd("greet", "Say hello.\n".repeat(5000)) });
+  const brief = slash(box, "improve-skill", "greet");
+  expect([brief.length < 30_000, brief.includes(box.at("SKILL.md"))]).toEqual([true, true]);
+});
+
+test.each(["greet", "greet --yes", "greet v1 --yes", "--yes greet"])("/skill-rollback %s changes nothing", (input) => {
+  const box = greet();
+  const { from } = box.amend(TWO);
+  expect(slash(box, "skill-rollback", input).includes(`rollback greet ${from}`)).toBe(input === "greet");
+  expect(box.text()).toBe(TWO);
+});
