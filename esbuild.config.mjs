@@ -2,7 +2,7 @@
 // CommonJS starts faster; Ink needs an ES module for its top-level await.
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 
@@ -31,6 +31,17 @@ const withoutReactDevtools = {
   setup: (bundler) => bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" })),
 };
 
+// Ink's way of measuring and joining text takes longer than a key may. Each of the two files says why.
+const withQuickFrames = {
+  name: "with-quick-frames",
+  setup(bundler) {
+    const replace = (filter, importers, file) =>
+      bundler.onResolve({ filter }, ({ importer }) => (importers.test(importer) ? { path: resolve(file) } : undefined));
+    replace(/^\.\/output\.js$/, /node_modules[\\/]ink[\\/]/, "tui/terminal/compositor.ts");
+    replace(/^string-width$/, /node_modules/, "tui/terminal/cell-width.ts");
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   build({
@@ -49,6 +60,6 @@ await Promise.all([
     banner: {
       js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url),__filename=import.meta.filename;',
     },
-    plugins: [withoutReactDevtools],
+    plugins: [withoutReactDevtools, withQuickFrames],
   }),
 ]);

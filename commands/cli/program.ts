@@ -5,6 +5,7 @@ import { defineAuditCommands } from "./definitions/audit.ts";
 import { defineGuardCommands } from "./definitions/guards.ts";
 import { defineInsightCommands } from "./definitions/insights.ts";
 import { defineSetupCommands } from "./definitions/setup.ts";
+import { defineTuiCommand } from "./definitions/tui.ts";
 
 /** The definitions hold only names, options and help. Each command's code is loaded when it runs. */
 export function createProgram(): Command {
@@ -15,6 +16,7 @@ export function createProgram(): Command {
     .exitOverride();
   defineAuditCommands(program.commandsGroup("Inspect:"));
   defineInsightCommands(program);
+  defineTuiCommand(program);
   defineAmendmentCommands(program.commandsGroup("Improve:"));
   defineGuardCommands(program.commandsGroup("Enforce:"));
   defineSetupCommands(program.commandsGroup("Set up:"));

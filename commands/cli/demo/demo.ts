@@ -7,6 +7,7 @@ import { openLedger } from "../../../data-schema/ledger/ledger.ts";
 import { FORMAT_VERSION } from "../../../data-schema/ledger/stream.ts";
 import type { Places } from "../../../data-schema/places.ts";
 import { shortName } from "../../../data-schema/skill-name.ts";
+import { exitOnSignals } from "../signals.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
 import { HOOKS } from "./hooks.ts";
 import { demoSessions, startOfDemoDay } from "./sessions.ts";
@@ -52,7 +53,8 @@ async function recordAmendment(
 /** Lays out a home with skills and a month of transcripts, in a temporary folder that goes when the process ends. */
 export async function createDemo(now: number): Promise<Pick<Workspace, "places" | "cwd">> {
   const userHome = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "skillops-demo-")));
-  process.on("exit", () => fs.rmSync(userHome, { recursive: true, force: true }));
+  process.on("exit", () => fs.rmSync(userHome, { recursive: true, force: true, maxRetries: 3 }));
+  exitOnSignals();
   const places: Places = {
     userHome,
     hostConfig: path.join(userHome, ".claude"),

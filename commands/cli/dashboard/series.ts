@@ -1,0 +1,46 @@
+import type { Run } from "../../../analyzer/library/model.ts";
+import type { Timeline } from "../../../tui/backend.ts";
+
+const SLICES = 30;
+/** A slice with fewer runs than this borrows from those before it, or the line would only ever be at 0 or 100%. */
+const FEWEST_RUNS = 10;
+const SPARK_CELLS = 8;
+
+/** Gives the success rate of `judged` from one position up to another. */
+function rateFinder(judged: readonly Run[]): (from: number, to: number) => number {
+  const totals = [0];
+  for (const { outcome } of judged) totals.push((totals.at(-1) ?? 0) + Number(outcome === "success"));
+  return (from, to) => ((totals[to] ?? 0) - (totals[from] ?? 0)) / (to - from);
+}
+
+export function sparkOf(judged: readonly Run[]): number[] {
+  const [rateOf, cells] = [rateFinder(judged), Math.min(SPARK_CELLS, judged.length)];
+  const edge = (cell: number): number => Math.round((cell * judged.length) / cells);
+  return Array.from({ length: cells }, (_, cell) => rateOf(edge(cell), edge(cell + 1)));
+}
+
+/** `runs` are all that are counted as use, and `judged` those of them that say whether it worked. */
+export function timelineOver(
+  { from, to }: Pick<Timeline, "from" | "to">,
+  runs: readonly Run[],
+  judged: readonly Run[],
+  changes: Timeline["changes"],
+): Timeline | undefined {
+  if (runs.length === 0) return undefined;
+  function countsOf(all: readonly Run[]): number[] {
+    const counts = Array<number>(SLICES).fill(0);
+    for (const { time } of all) {
+      const slice = Math.min(SLICES - 1, Math.floor((SLICES * (time - from)) / (to - from)));
+      counts[slice] = (counts[slice] ?? 0) + 1;
+    }
+    return counts;
+  }
+  const rateOf = rateFinder(judged);
+  let end = 0;
+  const success = countsOf(judged).map((count) => {
+    const isOver = end === judged.length;
+    end += count;
+    return end === 0 || isOver ? null : rateOf(Math.max(0, end - Math.max(count, FEWEST_RUNS)), end);
+  });
+  return { from, to, success, runs: countsOf(runs), changes: changes.filter(({ time }) => time >= from && time <= to) };
+}

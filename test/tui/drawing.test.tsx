@@ -1,0 +1,83 @@
+import { stripVTControlCharacters } from "node:util";
+import fc from "fast-check";
+import { useStdout } from "ink";
+import { render } from "ink-testing-library";
+import stringWidth from "string-width";
+import { expect, onTestFinished, test } from "vitest";
+import { layOutFor } from "../../commands/cli/dashboard/lay-out.ts";
+import { openService } from "../../commands/cli/dashboard/service.ts";
+import { refreshWorkspace } from "../../commands/cli/workspace.ts";
+import { openLedger } from "../../data-schema/ledger/ledger.ts";
+import { App } from "../../tui/app.tsx";
+import { fitted, toned } from "../../tui/drawing/text.ts";
+import cellWidth from "../../tui/terminal/cell-width.ts";
+import { history } from "../support/history.ts";
+import { startDashboard } from "./dashboard.ts";
+
+/** The testing library's window is 100 columns wide, and has no height. */
+const SIZE = { columns: 100, rows: 36 };
+
+function Windowed({ backend }) {
+  useStdout().stdout.rows = SIZE.rows;
+  return <App backend={backend} />;
+}
+
+function mount(backend) {
+  const app = render(<Windowed backend={backend} />);
+  onTestFinished(app.unmount);
+  return () => stripVTControlCharacters(app.lastFrame());
+}
+
+const pieces = fc.constantFrom(
+  "a",
+  " ",
+  "é",
+  "部",
+  "한",
+  "😀",
+  "👩‍👩‍👧",
+  "1️⃣",
+  "e\u0301",
+  "─",
+  "▆",
+  "…",
+  "\t",
+  "\n",
+  "\u001b[31m",
+  "\u0007",
+);
+const texts = fc.array(pieces, { maxLength: 20 }).map((all) => all.join(""));
+
+test("a fitted line fills its cells exactly, as string-width counts them", () => {
+  fc.assert(
+    fc.property(texts, texts, fc.integer({ min: 1, max: 40 }), (plain, faint, width) => {
+      const line = fitted([plain, toned("faint", faint)], width);
+      expect([stringWidth(line), cellWidth(line)]).toEqual([width, width]);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test("until the history is read, the dashboard says so", () => {
+  expect(mount({ subscribe() {} })()).toContain("Reading your history…");
+});
+
+test("the bundle, with its own compositor, draws the frame that Ink draws", async () => {
+  const box = history();
+  const load = box.install("部署");
+  box.session((session) => session.typed("部署", load).bash("make", "no rule").say());
+  const dashboard = startDashboard([], { env: box.env, cwd: box.project, ...SIZE });
+  onTestFinished(dashboard.close);
+  const bundled = await dashboard.shows(/a week ago[\s\S]*Latest runs/);
+
+  const { places, project: cwd } = box;
+  const workspace = await refreshWorkspace({ options: { quiet: true }, places, ledger: openLedger(places), cwd });
+  const snapshots = [];
+  const { requests } = openService(workspace, (snapshot) => snapshots.push(snapshot));
+  const frame = mount({
+    layOut: layOutFor(box.home),
+    request: async (name, ...args) => requests[name](...args),
+    subscribe: (listener) => listener(snapshots[0]),
+  });
+  await expect.poll(frame).toBe(bundled);
+});

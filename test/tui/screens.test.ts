@@ -1,0 +1,229 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import stringWidth from "string-width";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { history, START } from "../support/history.ts";
+import { sandbox, skillMd } from "../support/sandbox.ts";
+import { KEYS, startDashboard } from "./dashboard.ts";
+
+const { enter, esc, down, backspace, tab } = KEYS;
+
+function open(box, args = [], options = {}) {
+  const dashboard = startDashboard(args, { cwd: box.project, ...options, env: { ...box.env, ...options.env } });
+  onTestFinished(dashboard.close);
+  return dashboard;
+}
+
+/** `lint` works, and the person rejected a call in the one run of `deploy`. */
+function twoSkills() {
+  const box = history();
+  const [lint, deploy] = [box.install("lint"), box.install("deploy")];
+  box.session((session) => session.typed("lint", lint).bash("npm run lint").say());
+  box.session((session) => session.typed("deploy", deploy).reject("Bash", { command: "make ship" }, "staging first"));
+  return { ...box, lint, deploy };
+}
+
+function expectToFill(screen, columns, rows) {
+  const lines = screen.split("\n");
+  expect(lines).toHaveLength(rows);
+  expect(lines.slice(2, -1).map((line) => stringWidth(line))).toEqual(Array(rows - 3).fill(columns));
+  expect(Math.max(...lines.map((line) => stringWidth(line)))).toBe(columns);
+}
+
+describe("screens", () => {
+  test.each([
+    [60, 16],
+    [80, 24],
+    [200, 60],
+  ])("every screen of the demo fills a window of %ix%i", async (columns, rows) => {
+    const dashboard = open(sandbox(), ["--demo"], { columns, rows, env: { CI: "true" } });
+    const tour = [
+      ["", /Health \d+\/100[\s\S]*Skills {2}worst first/],
+      ["2", /before .*●[\s\S]*after .*●[\s\S]*0% +25% +50% +75% +100%/],
+      ["3", /failing +PostToolUse/],
+      ["4", /Trends {2}by week[\s\S]*Success +\d+%/],
+      ["w", /Trends {2}by day/],
+      [`1/deploy${enter}${enter}`, /Skills › deploy[\s\S]*47 succeeded, 13 failed/],
+      [`${tab}${down}`, /you rejected kubectl[\s\S]*Tried: kubectl apply -f k8s/],
+      [`3${enter}`, /-1\. Deploy to staging/],
+      ["4", /No rule has a fix/],
+    ];
+    for (const [keys, pattern] of tour) expectToFill(await dashboard.press(keys, pattern), columns, rows);
+  });
+
+  test("the demo shows all four verdicts, each with its change marked on the skill's chart", async () => {
+    const dashboard = open(sandbox(), ["--demo"], { columns: 200, rows: 60 });
+    await dashboard.shows(/1 of \d+/);
+    expect(await dashboard.press(`/deploy${enter}`, /1 of 1 /)).toMatch(/100% ┤[\s\S]*▲v2[\s\S]*Why this score/);
+    const screen = await dashboard.press("2", /Verdicts {2}latest/);
+    await dashboard.shows(/NOT ENOUGH DATA +db-migrate .* runs to go/);
+    for (const row of [/DEGRADED +deploy/, /IMPROVED +release-notes/, /NO CHANGE +code-review/])
+      await dashboard.shows(row);
+    expect(screen).not.toContain("worst first");
+  });
+
+  test("sorting, the period and the project change what is listed", async () => {
+    const box = twoSkills();
+    box.session((session) => session.typed("lint", box.lint).say(), { cwd: "/work/api", start: Date.now() - 60_000 });
+    const dashboard = open(box);
+    expect(await dashboard.shows(/3 runs/)).toMatch(/deploy[\s\S]* lint /);
+    expect(await dashboard.press("s", /most used first/)).toMatch(/▌.* lint /);
+    expect(await dashboard.press("pp", /last 30d/)).toMatch(/1 run ·[\s\S]*– +deploy .*no evidence/);
+    await dashboard.press("pp", /all time/);
+    await dashboard.press("P", /all projects/);
+    expect(await dashboard.press(`G${enter}`, /all time · api/)).toMatch(/1 run ·/);
+  });
+
+  test("a guard's fires appear under Hooks, in Trends and on the run", async () => {
+    const box = twoSkills();
+    const ts = new Date(START + 2000).toISOString();
+    const fire = {
+      v: 1,
+      id: "fire",
+      ts,
+      kind: "guard-fire",
+      session: "session-0",
+      guard: "bulk-staging",
+      action: "block",
+    };
+    box.write({ ".skillops/events.jsonl": `${JSON.stringify(fire)}\n` });
+    const dashboard = open(box);
+    await dashboard.shows(/2 runs/);
+    expect(await dashboard.press("3", /fired .* bulk-staging/)).toContain("1 block");
+    await dashboard.press("4", /Guard fires +1 /);
+    await dashboard.press(`1j${enter}2`, /guard bulk-staging fired/);
+  });
+
+  test("long and wide names keep the columns, and escape codes in data are inert", async () => {
+    const box = history({
+      ".claude/skills/plain/SKILL.md": "---\ndescription: a \u001b[41mb\u001b]0;title\u0007\n---\nGo.",
+    });
+    for (const name of ["部署到生产环境".repeat(8), "👩‍👩‍👧 family", "x".repeat(200), "red\u001b[41m\u001b[2J"]) {
+      box.session((session) =>
+        session.skill(name, { error: "<tool_use_error>Unknown skill: x</tool_use_error>" }).say(),
+      );
+    }
+    const dashboard = open(box, [], { env: { NO_COLOR: "1" } });
+    expect(await dashboard.shows(/1 of 5/)).toMatch(/部署到生产环境.*…/);
+    for (let row = 2; row <= 5; row++) {
+      expectToFill(await dashboard.press("j", new RegExp(`${row} of 5`)), 80, 24);
+      // Only bold, faint and inverse are left.
+      expect(
+        dashboard
+          .painted()
+          .replaceAll("\u001b", "^")
+          .replace(/\^\[(?:1|2|7|22|27)m/g, ""),
+      ).not.toContain("^");
+    }
+  });
+});
+
+describe("states", () => {
+  test("no history, no install and no match each say what to do", async () => {
+    const empty = await open(sandbox()).shows(/No history/);
+    expect(empty).toContain("skillops is not installed: skillops install");
+
+    const dashboard = open(twoSkills());
+    await dashboard.shows(/1 of 2/);
+    await dashboard.press("/lintq", /Nothing matches "lintq". Press Esc/);
+    await dashboard.press(backspace, /1 of 1/);
+    await dashboard.press(esc, /2 of 2/);
+    await dashboard.press("a", /To apply a proposal, open a skill/);
+  });
+
+  test("a bad option is refused as by any command, and a pipe gets the audit", async () => {
+    const box = twoSkills();
+    const { status, stderr } = await open(box, ["--since", "soon"]).ended();
+    expect([status, stderr]).toEqual([2, expect.stringContaining('--since "soon" is not a date')]);
+    expect(box.run(["tui"]).stdout).toBe(box.run(["audit"]).stdout);
+    expect(box.json("tui").skills).toHaveLength(2);
+  });
+});
+
+describe("actions", () => {
+  test("a rating counts for the CLI too, and can be undone", async () => {
+    const box = twoSkills();
+    const dashboard = open(box);
+    await dashboard.shows(/1 of 2/);
+    await dashboard.press(`${enter}2`, /You said: "staging first"/);
+    await dashboard.press("+quite right", /Note: quite right[\s\S]*will count as a success/);
+    await dashboard.press(enter, /Rated good\. u undoes it/);
+    expect(box.runs("deploy")).toMatchObject([{ outcome: "success", note: "quite right" }]);
+    await dashboard.press("u", /Take the rating back\?/);
+    await dashboard.press("y", /taken back/);
+    expect(box.runs("deploy")).toMatchObject([{ outcome: "failure", rating: null }]);
+    await dashboard.press("u", /nothing to undo/);
+  });
+
+  test("a proposal is applied only after its diff is shown, and undoing restores the file", async () => {
+    const file = ".claude/skills/report/SKILL.md";
+    const text = skillMd("report", "Count $ARGUMENTS:\n\n```sh\nawk '{print $1}' orders.csv\n```");
+    const box = sandbox({ [file]: text });
+    const dashboard = open(box);
+    await dashboard.shows(/1 of 1/);
+    await dashboard.press(`${enter}4`, /Proposal p\w+/);
+    await dashboard.press("ay", /Amend report\?[\s\S]*\+awk '\{print \\\$1\}'/);
+    await dashboard.press("n", /Proposal p\w+/);
+    expect(box.read(file)).toBe(text);
+
+    await dashboard.press("a", /Amend report\?/);
+    await dashboard.press("y", /report is now at v2/);
+    expect(box.read(file)).toContain("{print \\$1}");
+    await dashboard.press("u", /Roll report back\?/);
+    await dashboard.press("y", /report is now at v1/);
+    expect(box.read(file)).toBe(text);
+  });
+
+  test("an edit made while the question is open is not lost", async () => {
+    const box = twoSkills();
+    box.json("audit");
+    box.install("deploy", "Second.");
+    const dashboard = open(box);
+    await dashboard.shows(/1 of 2/);
+    await dashboard.press("b", /Roll deploy back\?[\s\S]*-Second\./);
+    box.install("deploy", "Third.");
+    await dashboard.press("y", /Not done[\s\S]*deploy has changed since/);
+    expect(box.read(".claude/skills/deploy/SKILL.md")).toContain("Third.");
+  });
+});
+
+describe("live", () => {
+  test("new runs appear, from folders that did not exist, without moving the selection", async () => {
+    const box = history();
+    fs.rmSync(box.config, { recursive: true });
+    const dashboard = open(box);
+    await dashboard.shows(/No history/);
+    const lint = box.install("lint");
+    const first = box.session((session) => session.typed("lint", lint).say());
+    await dashboard.shows(/▌.* lint +1 /);
+    box.save(first.typed("lint", lint).say());
+    await dashboard.shows(/▌.* lint +2 /);
+    const deploy = box.install("deploy");
+    box.session((session) => session.typed("deploy", deploy).bash("make").interrupt());
+    expect(await dashboard.shows(/deploy +1 /)).toMatch(/deploy[\s\S]*▌.* lint [\s\S]*2 of 2/);
+  });
+
+  test("its own writes do not keep it updating", async () => {
+    const box = sandbox({
+      ".claude/skills/report/SKILL.md": skillMd("report", "```sh\nawk '{print $1}' $ARGUMENTS\n```"),
+    });
+    const dashboard = open(box);
+    await dashboard.shows(/1 of 1/);
+    await dashboard.press(`${enter}4`, /Proposal p\w+/);
+    const writes = () =>
+      fs
+        .readdirSync(box.data, { recursive: true })
+        .map((name) => fs.statSync(path.join(box.data, name), { throwIfNoEntry: false })?.mtimeMs);
+    await expect
+      .poll(
+        async () => {
+          const before = writes().join();
+          await sleep(1500);
+          return writes().join() === before;
+        },
+        { timeout: 15_000 },
+      )
+      .toBe(true);
+  });
+});

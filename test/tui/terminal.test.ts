@@ -1,0 +1,64 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { shellWord } from "../../data-schema/text/printable.ts";
+import { CLI, sandbox } from "../support/sandbox.ts";
+import { openTerminal } from "./terminal.ts";
+
+/** Throws on a signal, as a fault in a timer or a handler would. */
+const CRASH = 'process.on("SIGUSR2", () => { throw new Error("a fault") });';
+
+async function openDemo() {
+  const box = sandbox({ "tmp/.keep": "", "crash.cjs": CRASH });
+  const tmp = path.join(box.home, "tmp");
+  const command = [process.execPath, "-r", "../crash.cjs", CLI, "tui", "--demo"].map(shellWord).join(" ");
+  const script = `echo earlier output; modes=$(stty -g); TMPDIR=${shellWord(tmp)} sh -c 'echo $$ > ../pid; exec "$@"' - ${command}
+    echo "status $? $([ "$modes" = "$(stty -g)" ] && echo same || echo other) modes"; sleep 60`;
+  const terminal = openTerminal(script, { env: { ...box.env, CI: "true" }, cwd: box.project });
+  onTestFinished(terminal.close);
+  await terminal.shows(/worst first/);
+  return {
+    ...terminal,
+    signal: (name) => process.kill(Number(box.read("pid")), name),
+    async expectRestored(status) {
+      const screen = await terminal.shows(/status \d+/);
+      expect(screen).toContain(`status ${status} same modes`);
+      expect(terminal.screen("-S", "-")).toContain("earlier output");
+      expect(["alternate_on", "cursor_flag", "wrap_flag"].map(terminal.fact)).toEqual(["0", "1", "1"]);
+      expect(fs.readdirSync(tmp)).toEqual([".keep"]);
+    },
+  };
+}
+
+describe.skipIf(spawnSync("tmux", ["-V"]).error)("in a real terminal", () => {
+  test("it starts, follows resizes, rolls a skill back and quits", async () => {
+    const terminal = await openDemo();
+    expect(["alternate_on", "cursor_flag"].map(terminal.fact)).toEqual(["1", "0"]);
+    terminal.resize(200, 60);
+    await terminal.shows(/All skills.*╮╭─ commit[\s\S]*q quit\n$/);
+    terminal.resize(40, 10);
+    await terminal.shows(/too small: 40x10[\s\S]*60x16/);
+    terminal.resize(80, 24);
+    await terminal.shows(/^╭─ Skills .{69}╮$/m);
+
+    terminal.press("j", "b");
+    await terminal.shows(/Roll deploy back\?[\s\S]*\+1\. Deploy to staging/);
+    terminal.press("y");
+    await terminal.shows(/deploy is now at v1/);
+    terminal.press("q");
+    await terminal.expectRestored(0);
+  });
+
+  test.each([
+    ["Ctrl-C", 0, (terminal) => terminal.press("C-c")],
+    ["SIGTERM", 143, (terminal) => terminal.signal("SIGTERM")],
+    ["SIGHUP", 129, (terminal) => terminal.signal("SIGHUP")],
+    ["a crash", 1, (terminal) => terminal.signal("SIGUSR2")],
+  ])("after %s the terminal is as it was and the demo is gone", async (_, status, end) => {
+    const terminal = await openDemo();
+    end(terminal);
+    await terminal.expectRestored(status);
+    if (status === 1) expect(terminal.screen("-S", "-")).toContain("a fault");
+  });
+});

@@ -1,0 +1,193 @@
+// What the dashboard is handed. Everything but `Backend` is plain data, since it comes from another thread.
+import type { Severity } from "../analyzer/findings/finding.ts";
+import type { HookHealth } from "../analyzer/hooks/health.ts";
+import type { Outcome } from "../analyzer/library/model.ts";
+import type { Step } from "../analyzer/trends/trends.ts";
+import type { Rate } from "../analyzer/verdicts/evaluation.ts";
+import type { Verdict } from "../analyzer/verdicts/verdict.ts";
+import type { Span } from "./drawing/text.ts";
+
+/** A report as the CLI would print it. Only `Backend.layOut` looks inside. */
+export type Report = readonly unknown[];
+
+export interface Row {
+  /** Stays the same across updates, so that the selection does. */
+  readonly id: string;
+  readonly name: string;
+}
+
+/** Success and use in equal slices of a period. */
+export interface Timeline {
+  readonly from: number;
+  readonly to: number;
+  /** The success rate of the runs leading up to the end of each slice; null before the first and after the last. */
+  readonly success: readonly (number | null)[];
+  readonly runs: readonly number[];
+  readonly changes: readonly { readonly time: number; readonly label: string }[];
+}
+
+/** `id` is the skill's key. */
+export interface SkillRow extends Row {
+  readonly score: Span;
+  readonly hasEvidence: boolean;
+  readonly runs: number;
+  readonly success: number | null;
+  readonly trend: "up" | "down" | undefined;
+  /** Success rates of equal shares of its runs, oldest first. */
+  readonly spark: readonly number[];
+  readonly lastUsed: number | null;
+  readonly finding: { readonly severity: Severity; readonly message: string } | undefined;
+  readonly verdict: Verdict | undefined;
+  readonly timeline: Timeline | undefined;
+  readonly report: Report;
+}
+
+/** Which part of history is shown, in the terms of `--since` and `--project`. */
+export interface Scope {
+  readonly since?: string | undefined;
+  readonly project?: string | undefined;
+}
+
+export interface Snapshot {
+  readonly scope: Scope;
+  readonly until: number | undefined;
+  readonly projects: readonly string[];
+  readonly isDemo: boolean;
+  readonly score: Span | undefined;
+  /** How many runs the figures rest on, and of what period. */
+  readonly coverage: string;
+  readonly timeline: Timeline | undefined;
+  /** Worst first. */
+  readonly skills: readonly SkillRow[];
+  readonly findings: Report;
+  readonly whyNoRuns: string | undefined;
+  /** What limits the figures: skipped input, a ledger that cannot be saved, observers that are not installed. */
+  readonly warning: string | undefined;
+}
+
+/** `name` says why the run has its outcome. */
+export interface RunRow extends Row {
+  readonly time: number;
+  readonly outcome: Outcome;
+  readonly version: string;
+  readonly calls: number | undefined;
+  readonly durationMs: number | undefined;
+}
+
+/** Two versions of a skill. `from` is null where there was none before. */
+export interface Change {
+  readonly skill: string;
+  readonly from: string | null;
+  readonly to: string | null;
+}
+
+export interface VersionRow extends Row {
+  readonly change: Change;
+  readonly time: number;
+  readonly what: string;
+  readonly isCurrent: boolean;
+  readonly runs: number;
+  readonly success: number | null;
+  readonly verdict: Verdict | null;
+}
+
+/** `name` is the reason for it. */
+export interface ProposalRow extends Row {
+  readonly author: string;
+  readonly report: Report;
+}
+
+export interface VerdictRow extends Row {
+  readonly change: Change;
+  readonly time: number;
+  readonly verdict: Verdict;
+  readonly state: "current" | "replaced" | "rolled-back" | "trial";
+  readonly before: Rate | null;
+  readonly after: Rate | null;
+  readonly runsNeeded: number | null;
+}
+
+/** One of the person's hooks, named by its command, or one of our guards. */
+export interface HookRow extends Row {
+  readonly status: HookHealth["status"] | "fired";
+  readonly event: string;
+  readonly failures: number;
+  readonly blocks: number;
+  readonly medianMs: number | undefined;
+  readonly report: Report;
+}
+
+/** One figure, such as success or tokens, in each day or week. */
+export interface TrendRow extends Row {
+  /** Oldest first. `text` has an arrow where the change is more than noise. */
+  readonly periods: readonly { readonly start: string; readonly value: number | null; readonly text: Span }[];
+  readonly total: string;
+  readonly report: Report;
+}
+
+/** What a screen can ask for. A list comes with what to say if it is empty. */
+export interface Queries {
+  scoreAWeekAgo(): number | null;
+  summary(skill: string): Report;
+  latestRuns(skill: string): Report;
+  runs(skill: string): Listing<RunRow>;
+  run(skill: string, id: string): Report;
+  versions(skill: string): Listing<VersionRow>;
+  proposals(skill: string): Listing<ProposalRow>;
+  diff(change: Change): Report;
+  verdicts(): Listing<VerdictRow>;
+  verdict(skill: string, id: string): Report;
+  hooks(): Listing<HookRow>;
+  trends(by: Step): Listing<TrendRow>;
+}
+
+export interface Listing<T extends Row> {
+  readonly rows: readonly T[];
+  readonly whyEmpty: string;
+}
+
+/** `skill` is a key. */
+export type Action = { readonly skill: string } & (
+  | {
+      readonly kind: "rate";
+      readonly run: string;
+      readonly rating: "good" | "bad" | "withdrawn";
+      readonly note?: string;
+    }
+  | { readonly kind: "apply"; readonly proposal: string }
+  | { readonly kind: "rollback"; readonly version?: string }
+);
+
+/** What an action would do. Nothing has changed yet. */
+export interface Confirmation {
+  readonly question: string;
+  readonly report: Report;
+  readonly takesNote: boolean;
+}
+
+export interface Done {
+  readonly message: string;
+  readonly undo: Action;
+}
+
+export interface Commands {
+  select(scope: Scope): void;
+  prepare(action: Action): Confirmation;
+  /** Carries out the action that was last prepared, exactly as it was shown. */
+  confirm(note: string): Done;
+}
+
+export type Requests = Queries & Commands;
+
+export interface Backend {
+  request<Name extends keyof Requests>(
+    name: Name,
+    ...args: Parameters<Requests[Name]>
+  ): Promise<ReturnType<Requests[Name]>>;
+  /** Gives the latest snapshot and each later one, and any failure to make one. */
+  subscribe(onSnapshot: (snapshot: Snapshot) => void, onTrouble: (message: string) => void): void;
+  /** Rejects if the history cannot be opened or the backend dies. */
+  readonly failure: Promise<never>;
+  /** A report as inert, coloured text, broken at spaces to fit `columns`. */
+  layOut(report: Report, columns: number, widthOf: (text: string) => number): string;
+}

@@ -1,0 +1,51 @@
+import { Box, Text } from "ink";
+import type { ReactNode } from "react";
+import { day } from "../../data-schema/text/dates.ts";
+import type { Snapshot } from "../backend.ts";
+import { projectName } from "../dialogs.ts";
+import { faint, fitted, type Span, spread, toned } from "../drawing/text.ts";
+import type { Context } from "../screens/screen.ts";
+import type { State } from "../state.ts";
+import { tabsOf } from "../view.ts";
+
+function scopeText({ scope: { since, project }, until, isDemo }: Snapshot): string {
+  const start = since === undefined ? "all time" : /^\d+[hdw]$/.test(since) ? `last ${since}` : `since ${since}`;
+  const period = until === undefined ? start : `${since === undefined ? "" : `${start} `}until ${day(until)}`;
+  return [isDemo && "demo", period, project && projectName(project)].filter(Boolean).join(" · ");
+}
+
+function healthLine({ snapshot: { score, coverage, whyNoRuns }, ask }: Context): Span[] {
+  if (score === undefined) return [faint("Health "), "no evidence", faint(`  ${whyNoRuns ? "" : coverage}`)];
+  const earlier = ask("scoreAWeekAgo").value;
+  const trend = typeof earlier === "number" ? ` (${earlier} a week ago)` : "";
+  return [faint("Health "), score, faint(`/100${trend} · ${coverage}`)];
+}
+
+export function Header({
+  state,
+  context,
+}: {
+  readonly state: State;
+  readonly context: Context | undefined;
+}): ReactNode {
+  const width = state.size.width - 2;
+  const { screens, current } = tabsOf(state);
+  const tabs = screens.flatMap(({ name }, index) =>
+    index === current ? toned("current", ` ${index + 1} ${name} `) : [faint(` ${index + 1} `), `${name} `],
+  );
+  const skill = state.snapshot?.skills.find(({ id }) => id === state.skill?.key);
+  const health = context ? healthLine(context) : [];
+  const trail = skill && [faint("Skills › "), toned("strong", skill.name)];
+  return (
+    <Box flexDirection="column" paddingX={1} height={2} flexShrink={0}>
+      <Text wrap="truncate">
+        {spread(
+          [toned("selected", "skillops  "), ...tabs],
+          faint(state.snapshot ? scopeText(state.snapshot) : ""),
+          width,
+        )}
+      </Text>
+      <Text wrap="truncate">{fitted(trail ?? health, width)}</Text>
+    </Box>
+  );
+}

@@ -1,0 +1,23 @@
+import { render } from "ink";
+import { App } from "./app.tsx";
+import type { Backend } from "./backend.ts";
+import { Display } from "./terminal/display.ts";
+
+/** Takes over the terminal until the person quits, and gives it back however the process ends. */
+export async function showDashboard(backend: Backend): Promise<void> {
+  const display = new Display(process.stdout, !process.env.NO_COLOR);
+  process.on("exit", () => display.close());
+  // In `debug` mode Ink hands over each whole frame at once: unthrottled, and even where CI is set.
+  const app = render(<App backend={backend} />, {
+    stdout: display as unknown as NodeJS.WriteStream,
+    debug: true,
+    patchConsole: false,
+    isScreenReaderEnabled: false,
+  });
+  try {
+    await Promise.race([app.waitUntilExit(), backend.failure]);
+  } finally {
+    display.close();
+    app.unmount();
+  }
+}

@@ -1,0 +1,39 @@
+import type { Outcome } from "../../analyzer/library/model.ts";
+import { minute } from "../../data-schema/text/dates.ts";
+import { duration } from "../../data-schema/text/figures.ts";
+import type { RunRow } from "../backend.ts";
+import { faint, type Span, toned } from "../drawing/text.ts";
+import { answerLines, openSkill, type Screen } from "./screen.ts";
+
+const OUTCOMES: Readonly<Record<Outcome, Span>> = {
+  success: toned("good", "✓ success"),
+  failure: toned("bad", "✗ failure"),
+  unknown: faint("? unknown"),
+};
+
+export const runs: Screen<RunRow> = {
+  name: "Runs",
+  list: (context) => context.ask("runs", openSkill(context)),
+  caption: () => "latest first",
+  keywords: ({ name, outcome, version }) => `${name} ${outcome} ${version}`,
+  columns: () => [
+    { title: "When", width: 16, isName: true, cell: ({ time }) => minute(time) },
+    { title: "Outcome", width: 9, cell: ({ outcome }) => OUTCOMES[outcome] },
+    { title: "Ver", width: 4, cell: ({ version }) => faint(version) },
+    { title: "Calls", width: 5, align: "right", from: 70, cell: ({ calls }) => String(calls ?? "") },
+    {
+      title: "Time",
+      width: 5,
+      align: "right",
+      from: 70,
+      cell: ({ durationMs }) => (durationMs ? duration(durationMs) : ""),
+    },
+    { title: "Why", width: 10, growsTo: 200, cell: ({ name }) => name },
+  ],
+  title: ({ time, outcome }) => [toned("strong", minute(time)), "  ", OUTCOMES[outcome]],
+  preview: ({ id }, context, { width }) => answerLines(context.ask("run", openSkill(context), id), context, width),
+  actions: ({ id }, context) => ({
+    good: { kind: "rate", skill: openSkill(context), run: id, rating: "good" },
+    bad: { kind: "rate", skill: openSkill(context), run: id, rating: "bad" },
+  }),
+};

@@ -1,0 +1,89 @@
+import { ago, compact, percent } from "../../data-schema/text/figures.ts";
+import type { SkillRow } from "../backend.ts";
+import { sparkline, sparkTone, timelineChart } from "../drawing/chart.ts";
+import { faint, type Line, textOf, toned, widthOf } from "../drawing/text.ts";
+import { type Context, nowIn, type Screen } from "./screen.ts";
+import { verdictSpan } from "./verdict-span.ts";
+
+type Order = (a: SkillRow, b: SkillRow) => number;
+
+/** Ties keep the snapshot's order, which is worst first. */
+export const SORTS: readonly (readonly [name: string, order?: Order])[] = [
+  ["worst first"],
+  ["most used first", (a, b) => b.runs - a.runs],
+  ["latest first", (a, b) => (b.lastUsed ?? 0) - (a.lastUsed ?? 0)],
+  ["by name", (a, b) => (a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1)],
+];
+
+const SEVERITIES = { error: toned("bad", "✗ "), warning: toned("warn", "! "), info: faint("i ") };
+const ARROWS = { up: toned("good", "↑"), down: toned("bad", "↓") };
+/** With fewer rows than this, a chart would push the findings out of sight. */
+const ROWS_FOR_A_CHART = 16;
+const ROWS_FOR_RUNS = 6;
+
+/** A change that is known to have helped or harmed is bigger news than a warning. */
+function headline({ finding, verdict, hasEvidence }: SkillRow): Line {
+  const isDecisive = verdict === "DEGRADED" || (verdict === "IMPROVED" && finding?.severity !== "error");
+  if (finding && !isDecisive) return [SEVERITIES[finding.severity], finding.message.replaceAll("`", "")];
+  if (verdict === "NOT ENOUGH DATA") return faint(textOf(verdictSpan(verdict)));
+  return verdict ? verdictSpan(verdict) : faint(hasEvidence ? "" : "no evidence");
+}
+
+function nameWidth({ snapshot }: Context, most: number): number {
+  const longest = snapshot.skills.reduce((best, { name }) => (name.length > best.length ? name : best), "");
+  return Math.min(most, Math.max(14, widthOf(longest)));
+}
+
+export const skillTitle = ({ name, score, hasEvidence }: SkillRow): Line => [
+  toned("strong", name),
+  ...(hasEvidence ? ["  ", score, faint("/100")] : [faint("  no evidence")]),
+];
+
+export const skillChart = ({ timeline }: SkillRow, width: number, height: number): string[] =>
+  timeline && height >= ROWS_FOR_A_CHART ? [...timelineChart(timeline, width, height >= 36 ? 13 : 8), ""] : [];
+
+export const skills: Screen<SkillRow> = {
+  name: "Skills",
+  list({ snapshot, state }) {
+    const order = SORTS[state.sort]?.[1];
+    return {
+      value: { rows: order ? snapshot.skills.toSorted(order) : snapshot.skills, whyEmpty: snapshot.whyNoRuns ?? "" },
+    };
+  },
+  caption: ({ state }) => SORTS[state.sort]?.[0] ?? "",
+  columns: (context) => [
+    { title: "Score", width: 5, align: "right", cell: ({ score }) => score },
+    {
+      title: "Skill",
+      width: 12,
+      growsTo: nameWidth(context, context.state.size.width >= 100 ? 32 : 20),
+      isName: true,
+      cell: ({ name }) => name,
+    },
+    { title: "Runs", width: 4, align: "right", cell: ({ runs }) => (runs > 0 ? compact(runs) : faint("–")) },
+    {
+      title: "Success",
+      width: 14,
+      cell: ({ success, trend, spark }) =>
+        success === null
+          ? ""
+          : [percent(success).padStart(4), trend ? ARROWS[trend] : " ", " ", ...sparkline(spark, sparkTone)],
+    },
+    {
+      title: "Used",
+      width: 5,
+      align: "right",
+      cell: ({ lastUsed }) => faint(lastUsed === null ? "never" : ago(lastUsed, nowIn(context)).replace(" ago", "")),
+    },
+    { title: "Finding or verdict", width: 11, growsTo: 200, from: 64, cell: headline },
+  ],
+  title: skillTitle,
+  preview(row, context, { width, height }) {
+    const lines = [...skillChart(row, width, height), ...context.linesOf(row.report, width)];
+    const latest =
+      row.runs > 0 && height - lines.length >= ROWS_FOR_RUNS ? context.ask("latestRuns", row.id).value : undefined;
+    return latest ? [...lines, "", ...context.linesOf(latest, width)].slice(0, height) : lines;
+  },
+  opens: ({ id }) => id,
+  actions: ({ id }) => ({ rollback: { kind: "rollback", skill: id } }),
+};

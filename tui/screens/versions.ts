@@ -1,0 +1,38 @@
+import { day } from "../../data-schema/text/dates.ts";
+import { compact, percent } from "../../data-schema/text/figures.ts";
+import type { VersionRow } from "../backend.ts";
+import { faint, paint, toned, wrapped } from "../drawing/text.ts";
+import { answerLines, openSkill, type Screen } from "./screen.ts";
+import { verdictSpan } from "./verdict-span.ts";
+
+export const versions: Screen<VersionRow> = {
+  name: "Versions",
+  list: (context) => context.ask("versions", openSkill(context)),
+  caption: () => "latest first",
+  keywords: ({ name, what }) => `${name} ${what}`,
+  columns: () => [
+    {
+      title: "Ver",
+      width: 5,
+      isName: true,
+      cell: ({ name, isCurrent }) => [name, toned("good", isCurrent ? " ●" : "")],
+    },
+    { title: "Since", width: 10, cell: ({ time }) => day(time) },
+    { title: "Runs", width: 4, align: "right", cell: ({ runs }) => compact(runs) },
+    { title: "Success", width: 7, align: "right", cell: ({ success }) => (success === null ? "" : percent(success)) },
+    { title: "Verdict", width: 17, from: 70, cell: ({ verdict }) => (verdict ? verdictSpan(verdict) : "") },
+    { title: "Change", width: 10, growsTo: 200, cell: ({ what }) => what },
+  ],
+  title: ({ name, change, isCurrent }) => [
+    toned("strong", name),
+    faint(`  ${change.to ?? ""}${isCurrent ? ", current" : ""}`),
+  ],
+  preview: ({ what, change }, context, { width }) => [
+    ...wrapped(paint(what), width),
+    "",
+    ...answerLines(context.ask("diff", change), context, width),
+  ],
+  actions: ({ change: { skill, to }, isCurrent }) => ({
+    rollback: { kind: "rollback", skill, version: isCurrent ? undefined : (to ?? "v0") },
+  }),
+};
