@@ -23,11 +23,15 @@ function usageProblem(id: string | undefined, { from, reason }: AmendOptions): s
   return reason?.trim() ? undefined : "--from needs a --reason, for the skill's history.";
 }
 
-function stageFile(workspace: Workspace, name: string, { from = "", reason = "" }: AmendOptions): Proposal {
+async function stageFile(
+  workspace: Workspace,
+  name: string,
+  { from = "", reason = "" }: AmendOptions,
+): Promise<Proposal> {
   const target = targetOf(workspace, findSkill(workspace.library, name, workspace.project));
   refuseIfInPluginCache(target);
   const before = currentFiles(target);
-  const after = filesFrom(from, target, before);
+  const after = await filesFrom(from, target, before);
   return stageDraft(workspace, target, { before, after, author: "person", reason, findings: [] });
 }
 
@@ -35,6 +39,6 @@ export async function amend(name: string, id: string | undefined, options: Amend
   const problem = usageProblem(id, options);
   if (problem) throw new Refusal(problem, USAGE, 2);
   const workspace = await openWorkspace(options);
-  const proposal = id === undefined ? stageFile(workspace, name, options) : findProposal(workspace, name, id);
+  const proposal = id === undefined ? await stageFile(workspace, name, options) : findProposal(workspace, name, id);
   await approveAndApply(workspace, planProposal(workspace, proposal), options);
 }

@@ -37,7 +37,7 @@ export async function approveAndApply(workspace: Workspace, plan: Plan, options:
   if (options.json && !options.yes) {
     process.stderr.write(visibleDiff([diff, ...callouts.map(({ message }) => `! ${message}\n`)].join("")));
   }
-  await confirm(purpose.action === "amend" ? `amend ${name}` : `roll ${name} back`, options);
+  await confirm(purpose.action === "amend" ? `amend ${name}` : `roll back ${name}`, options);
 
   const done = await carryOut(workspace, plan);
   if (options.json) return printJson({ applied: true, amendment: done.amendment.id, ...facts });
