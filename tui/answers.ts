@@ -17,13 +17,20 @@ export interface Answers {
 /** `update` is given each change to make, so that it can redraw afterwards. */
 export function openAnswers(backend: Backend, update: (change: () => void) => void): Answers {
   const known = new Map<string, { answer: Answer<unknown>; isFresh: boolean }>();
+  // A list asks about each of its rows, and the replies that come together are drawn together.
+  const arrived: (() => unknown)[] = [];
+  const takeIn = (): void => {
+    for (const change of arrived.splice(0)) change();
+  };
   return {
     ask(name, ...args) {
       const key = JSON.stringify([name, args]);
       const entry = known.get(key) ?? { answer: {}, isFresh: false };
       if (!entry.isFresh) {
         known.set(key, Object.assign(entry, { isFresh: true }));
-        const settle = (answer: Answer<unknown>): void => update(() => Object.assign(entry, { answer }));
+        const settle = (answer: Answer<unknown>): void => {
+          if (arrived.push(() => Object.assign(entry, { answer })) === 1) setImmediate(update, takeIn);
+        };
         backend.request(name, ...(args as Parameters<Requests[typeof name]>)).then(
           (value) => settle({ value }),
           (error: unknown) => settle({ error: errorMessage(error) }),

@@ -52,7 +52,7 @@ export function App({ backend }: { readonly backend: Backend }): ReactNode {
   }
   const view = store.view();
   const dialog = dialogOf(store);
-  const warning = dialog ? undefined : state.snapshot?.warning;
+  const warning = dialog ? undefined : view?.context.ask("warning").value;
   const body = bodyOf(size);
   const panes = dialog ? [dialog] : view ? layoutOf(view) : [messagePane("", LOADING, body)];
   const [left, top] = dialog

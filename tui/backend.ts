@@ -23,7 +23,12 @@ export interface Timeline {
   /** The success rate of the runs leading up to the end of each slice; null before the first and after the last. */
   readonly success: readonly (number | null)[];
   readonly runs: readonly number[];
-  readonly changes: readonly { readonly time: number; readonly label: string }[];
+}
+
+/** A change of version, to be marked on a timeline. */
+export interface Mark {
+  readonly time: number;
+  readonly label: string;
 }
 
 /** `id` is the skill's key. */
@@ -37,8 +42,15 @@ export interface SkillRow extends Row {
   readonly spark: readonly number[];
   readonly lastUsed: number | null;
   readonly finding: { readonly severity: Severity; readonly message: string } | undefined;
-  readonly verdict: Verdict | undefined;
   readonly timeline: Timeline | undefined;
+  readonly report: Report;
+}
+
+/** What takes too long to work out for every skill, and so is asked for only where it is on show. */
+export interface SkillNews {
+  /** On its latest change. */
+  readonly verdict: Verdict | undefined;
+  readonly marks: readonly Mark[];
   readonly report: Report;
 }
 
@@ -61,8 +73,6 @@ export interface Snapshot {
   readonly skills: readonly SkillRow[];
   readonly findings: Report;
   readonly whyNoRuns: string | undefined;
-  /** What limits the figures: skipped input, a ledger that cannot be saved, observers that are not installed. */
-  readonly warning: string | undefined;
 }
 
 /** `name` says why the run has its outcome. */
@@ -128,8 +138,10 @@ export interface TrendRow extends Row {
 /** What a screen can ask for. A list comes with what to say if it is empty. */
 export interface Queries {
   scoreAWeekAgo(): number | null;
+  /** What limits the figures: skipped input, a ledger that cannot be saved, observers that are not installed. */
+  warning(): string | undefined;
+  news(skill: string): SkillNews;
   summary(skill: string): Report;
-  latestRuns(skill: string): Report;
   runs(skill: string): Listing<RunRow>;
   run(skill: string, id: string): Report;
   versions(skill: string): Listing<VersionRow>;

@@ -70,7 +70,7 @@ function overviewPanes(view: View, { width, height }: Size): Pane[] {
     panes.unshift({
       ...chart,
       title: toned("strong", "All skills"),
-      lines: timelineChart(timeline, room.width, room.height),
+      lines: timelineChart(timeline, [], room.width, room.height),
     });
   }
   if (rest.height > 0)

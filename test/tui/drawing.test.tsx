@@ -73,10 +73,10 @@ test("the bundle, with its own compositor, draws the frame that Ink draws", asyn
   const { places, project: cwd } = box;
   const workspace = await refreshWorkspace({ options: { quiet: true }, places, ledger: openLedger(places), cwd });
   const snapshots = [];
-  const { requests } = openService(workspace, (snapshot) => snapshots.push(snapshot));
+  const { request } = openService(workspace, (snapshot) => snapshots.push(snapshot));
   const frame = mount({
     layOut: layOutFor(box.home),
-    request: async (name, ...args) => requests[name](...args),
+    request,
     subscribe: (listener) => listener(snapshots[0]),
   });
   await expect.poll(frame).toBe(bundled);

@@ -1,7 +1,7 @@
 import { gradeOf } from "../../analyzer/health/grade.ts";
 import { day } from "../../data-schema/text/dates.ts";
 import { compact } from "../../data-schema/text/figures.ts";
-import type { Timeline } from "../backend.ts";
+import type { Mark, Timeline } from "../backend.ts";
 import { faint, fitted, paint, type Span, spread, type Tone, toned } from "./text.ts";
 
 const EIGHTHS = " ▁▂▃▄▅▆▇█";
@@ -71,14 +71,14 @@ function drawLine(grid: Cell[][], rates: readonly (number | null)[], step: numbe
 }
 
 /** Success as a line over use as bars, with each change of version marked, in `height` rows: 6 or more. */
-export function timelineChart(timeline: Timeline, width: number, height: number): string[] {
-  const { from, to, success, runs, changes } = timeline;
+export function timelineChart(timeline: Timeline, changes: readonly Mark[], width: number, height: number): string[] {
+  const { from, to, success, runs } = timeline;
   const step = Math.max(1, Math.floor((width - AXIS_WIDTH - LEGEND_WIDTH) / runs.length));
   const plotWidth = step * runs.length;
   const barRows = height >= 12 ? 2 : 1;
   const grid = Array.from({ length: height - barRows - 2 }, () => blank(plotWidth));
   const marks = blank(plotWidth + LEGEND_WIDTH);
-  for (const { time, label } of changes) {
+  for (const { time, label } of changes.filter(({ time }) => time >= from && time <= to)) {
     const x = Math.min(plotWidth - 1, Math.floor(((time - from) / (to - from)) * plotWidth));
     for (const row of grid) row[x] = { text: "┊", tone: "faint" };
     const cells = [...`▲${label} `.slice(0, LEGEND_WIDTH)].map((text): Cell => ({ text, tone: "strong" }));

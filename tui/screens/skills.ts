@@ -2,7 +2,8 @@ import { ago, compact, percent } from "../../data-schema/text/figures.ts";
 import type { SkillRow } from "../backend.ts";
 import { sparkline, sparkTone, timelineChart } from "../drawing/chart.ts";
 import { faint, type Line, textOf, toned, widthOf } from "../drawing/text.ts";
-import { type Context, nowIn, type Screen } from "./screen.ts";
+import type { Size } from "../state.ts";
+import { answerLines, type Context, nowIn, type Screen } from "./screen.ts";
 import { verdictSpan } from "./verdict-span.ts";
 
 type Order = (a: SkillRow, b: SkillRow) => number;
@@ -19,10 +20,10 @@ const SEVERITIES = { error: toned("bad", "✗ "), warning: toned("warn", "! "), 
 const ARROWS = { up: toned("good", "↑"), down: toned("bad", "↓") };
 /** With fewer rows than this, a chart would push the findings out of sight. */
 const ROWS_FOR_A_CHART = 16;
-const ROWS_FOR_RUNS = 6;
 
 /** A change that is known to have helped or harmed is bigger news than a warning. */
-function headline({ finding, verdict, hasEvidence }: SkillRow): Line {
+function headline({ id, finding, hasEvidence }: SkillRow, { ask }: Context): Line {
+  const verdict = ask("news", id).value?.verdict;
   const isDecisive = verdict === "DEGRADED" || (verdict === "IMPROVED" && finding?.severity !== "error");
   if (finding && !isDecisive) return [SEVERITIES[finding.severity], finding.message.replaceAll("`", "")];
   if (verdict === "NOT ENOUGH DATA") return faint(textOf(verdictSpan(verdict)));
@@ -39,8 +40,10 @@ export const skillTitle = ({ name, score, hasEvidence }: SkillRow): Line => [
   ...(hasEvidence ? ["  ", score, faint("/100")] : [faint("  no evidence")]),
 ];
 
-export const skillChart = ({ timeline }: SkillRow, width: number, height: number): string[] =>
-  timeline && height >= ROWS_FOR_A_CHART ? [...timelineChart(timeline, width, height >= 36 ? 13 : 8), ""] : [];
+export function skillChart({ id, timeline }: SkillRow, { ask }: Context, { width, height }: Size): string[] {
+  if (!timeline || height < ROWS_FOR_A_CHART) return [];
+  return [...timelineChart(timeline, ask("news", id).value?.marks ?? [], width, height >= 36 ? 13 : 8), ""];
+}
 
 export const skills: Screen<SkillRow> = {
   name: "Skills",
@@ -75,15 +78,15 @@ export const skills: Screen<SkillRow> = {
       align: "right",
       cell: ({ lastUsed }) => faint(lastUsed === null ? "never" : ago(lastUsed, nowIn(context)).replace(" ago", "")),
     },
-    { title: "Finding or verdict", width: 11, growsTo: 200, from: 64, cell: headline },
+    { title: "Finding or verdict", width: 11, growsTo: 200, from: 64, cell: (row) => headline(row, context) },
   ],
   title: skillTitle,
-  preview(row, context, { width, height }) {
-    const lines = [...skillChart(row, width, height), ...context.linesOf(row.report, width)];
-    const latest =
-      row.runs > 0 && height - lines.length >= ROWS_FOR_RUNS ? context.ask("latestRuns", row.id).value : undefined;
-    return latest ? [...lines, "", ...context.linesOf(latest, width)].slice(0, height) : lines;
-  },
+  preview: (row, context, size) => [
+    ...skillChart(row, context, size),
+    ...context.linesOf(row.report, size.width),
+    "",
+    ...answerLines({ value: context.ask("news", row.id).value?.report }, context, size.width),
+  ],
   opens: ({ id }) => id,
   actions: ({ id }) => ({ rollback: { kind: "rollback", skill: id } }),
 };

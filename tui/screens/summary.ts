@@ -15,7 +15,7 @@ export const summary: Screen<SkillRow> = {
   }),
   title: skillTitle,
   preview: (row, context, { width, height }) => [
-    ...skillChart(row, Math.min(width, WIDEST), height),
+    ...skillChart(row, context, { width: Math.min(width, WIDEST), height }),
     ...answerLines(context.ask("summary", row.id), context, Math.min(width, WIDEST)),
   ],
   actions: ({ id }) => ({ rollback: { kind: "rollback", skill: id } }),

@@ -25,10 +25,9 @@ async function serve({ options: given, demo }: Start): Promise<void> {
   port.on("message", (message: ToWorker) => {
     if (message === "close") return enqueue(() => process.exit());
     const { id, name, args } = message;
-    const answer = service.requests[name] as (...args: unknown[]) => unknown;
-    return enqueue(async () => send({ id, result: await answer(...args) }), id);
+    return enqueue(async () => send({ id, result: await service.request(name, ...args) }), id);
   });
-  watchWorkspace(service.workspace, () => enqueue(service.refresh));
+  watchWorkspace(service.workspace, () => enqueue(() => service.refresh()));
 }
 
 serve(workerData as Start).catch((error: unknown) => {

@@ -7,11 +7,8 @@ import { duration, plural } from "../../../data-schema/text/figures.ts";
 import { openQuotes, type Quotes } from "../../../observers/transcripts/quotes.ts";
 import type { Listing, RunRow } from "../../../tui/backend.ts";
 import { type Document, type Item, type Line, toned } from "../output/document.ts";
-import { runsTable } from "../reports/runs.ts";
 import type { Workspace } from "../workspace.ts";
 import { versionLabeller } from "./changes.ts";
-
-const LATEST_RUNS = 15;
 
 export function runRows(skill: Skill): Listing<RunRow> {
   const labelOf = versionLabeller(skill);
@@ -22,11 +19,6 @@ export function runRows(skill: Skill): Listing<RunRow> {
   });
   return { rows, whyEmpty: `${skill.label} has not run in the selected period or project.` };
 }
-
-export const latestRunsReport = ({ runs }: Skill): Document => [
-  { heading: "Latest runs" },
-  runsTable(runs.slice(-LATEST_RUNS).reverse(), false),
-];
 
 export function runWithId({ runs }: Skill, id: string): Run {
   const run = runs.find((each) => each.id === id);

@@ -24,7 +24,6 @@ export function timelineOver(
   { from, to }: Pick<Timeline, "from" | "to">,
   runs: readonly Run[],
   judged: readonly Run[],
-  changes: Timeline["changes"],
 ): Timeline | undefined {
   if (runs.length === 0) return undefined;
   function countsOf(all: readonly Run[]): number[] {
@@ -42,5 +41,5 @@ export function timelineOver(
     end += count;
     return end === 0 || isOver ? null : rateOf(Math.max(0, end - Math.max(count, FEWEST_RUNS)), end);
   });
-  return { from, to, success, runs: countsOf(runs), changes: changes.filter(({ time }) => time >= from && time <= to) };
+  return { from, to, success, runs: countsOf(runs) };
 }

@@ -1,101 +1,34 @@
-import { ENOUGH_RUNS, type SkillHealth } from "../../../analyzer/health/health.ts";
-import { judgedRuns } from "../../../analyzer/health/measures.ts";
+import type { SkillHealth } from "../../../analyzer/health/health.ts";
 import { erasOf } from "../../../analyzer/verdicts/eras.ts";
 import { evaluateLatest } from "../../../analyzer/verdicts/evaluate.ts";
-import type { Evaluation } from "../../../analyzer/verdicts/evaluation.ts";
-import { sumOf } from "../../../data-schema/group.ts";
-import { DAY_MS, plural } from "../../../data-schema/text/figures.ts";
 import { openQuotes } from "../../../observers/transcripts/quotes.ts";
-import type { SkillRow, Snapshot, Timeline } from "../../../tui/backend.ts";
-import { findInstalls } from "../checkup/installs.ts";
+import type { SkillNews } from "../../../tui/backend.ts";
 import { type Document, toned } from "../output/document.ts";
-import { caveats, periodText, whyNoRuns } from "../reports/coverage.ts";
-import { findingItem } from "../reports/findings.ts";
-import { scoreSpan } from "../reports/scores.ts";
+import { runsTable } from "../reports/runs.ts";
 import { evidenceOf } from "../reports/skill-evidence.ts";
 import { skillReport } from "../reports/skill-report.ts";
-import { projectsIn } from "../selection.ts";
 import type { Workspace } from "../workspace.ts";
-import type { Analysis } from "./analysis.ts";
 import { versionLabeller } from "./changes.ts";
-import { sparkOf, timelineOver } from "./series.ts";
 
-const FINDINGS_IN_A_PREVIEW = 5;
-const FINDINGS_IN_THE_OVERVIEW = 20;
+const LATEST_RUNS = 10;
 
-function previewOf({ skill, findings, reasons, score }: SkillHealth, latest: Evaluation | undefined): Document {
-  const unlisted = findings.length - FINDINGS_IN_A_PREVIEW;
-  return [
-    findings.length > 0 && { items: findings.slice(0, FINDINGS_IN_A_PREVIEW).map((finding) => findingItem(finding)) },
-    unlisted > 0 && { text: toned("faint", `Enter shows ${plural(unlisted, "more finding")}.`) },
-    latest !== undefined && { text: [toned("strong", "Latest change: "), latest.summary] },
-    reasons.length > 0 && { heading: "Why this score" },
-    reasons.length > 0 && {
-      items: reasons.map(({ points, text }) => ({ marker: toned("faint", `${String(points).padStart(3)} `), text })),
-    },
-    score === null && { text: "No run has a known outcome, so nothing says whether it works." },
-    Boolean(skill.installed?.description) && { text: toned("faint", skill.installed?.description ?? "") },
+export function newsOf({ skill, findings }: SkillHealth): SkillNews {
+  const [latest, labelOf, description] = [
+    evaluateLatest(skill, findings),
+    versionLabeller(skill),
+    skill.installed?.description,
   ];
-}
-
-function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">): SkillRow {
-  const { skill, score, success, trend, lastUsed, findings } = health;
-  const [judged, latest, labelOf] = [judgedRuns(skill), evaluateLatest(skill, findings), versionLabeller(skill)];
-  const changes = latest ? erasOf(skill).slice(1) : [];
   return {
-    id: skill.key,
-    name: skill.label,
-    score: scoreSpan(health),
-    hasEvidence: score !== null,
-    runs: skill.runs.length,
-    success: success?.rate ?? null,
-    trend: trend?.direction,
-    spark: sparkOf(judged),
-    lastUsed,
-    finding: findings[0] && { severity: findings[0].severity, message: findings[0].message },
     verdict: latest?.verdict,
-    timeline: timelineOver(
-      period,
-      skill.runs,
-      judged,
-      changes.map(({ time, version }) => ({ time, label: labelOf(version) })),
-    ),
-    report: previewOf(health, latest),
-  };
-}
-
-function warningOf(workspace: Workspace): string | undefined {
-  const { ledger, options, places } = workspace;
-  if (ledger.unsaved !== undefined) return "Nothing can be saved: `skillops doctor`";
-  if (caveats(workspace)) return "Some input was skipped: `skillops doctor`";
-  return options.demo || findInstalls(places).length > 0 ? undefined : "skillops is not installed: `skillops install`";
-}
-
-export function snapshotOf({ workspace, audit }: Analysis): Snapshot {
-  const { library, options, records } = workspace;
-  const { runs, selection, now } = library;
-  const { score, skills, findings } = audit;
-  // History that ended long ago would otherwise be squeezed against the left edge.
-  const to = Math.max(runs.at(-1)?.time ?? 0, Math.min(now, (runs.at(-1)?.time ?? now) + 7 * DAY_MS));
-  const period = { from: Math.min(runs[0]?.time ?? to, to - DAY_MS / 24), to };
-  const judged = runs.filter(({ outcome }) => outcome !== "unknown");
-  const labels = new Map(skills.map(({ skill }) => [skill.key, skill.label]));
-  const items = findings
-    .slice(0, FINDINGS_IN_THE_OVERVIEW)
-    .map((finding) => findingItem({ ...finding, file: undefined }, labels.get(finding.key ?? "") ?? finding.skill));
-  const evidence = sumOf(skills, ({ weight }) => weight) < ENOUGH_RUNS ? "thin" : "enough";
-  return {
-    scope: { since: options.since, project: selection.project },
-    until: selection.until,
-    projects: projectsIn(records).sort(),
-    isDemo: options.demo === true,
-    score: score === null ? undefined : scoreSpan({ score, evidence }),
-    coverage: [plural(runs.length, "run"), periodText(workspace)].filter(Boolean).join(" · "),
-    timeline: timelineOver(period, runs, judged, []),
-    skills: skills.map((health) => skillRow(health, period)),
-    findings: items.length > 0 ? [{ items }] : [],
-    whyNoRuns: runs.length === 0 ? whyNoRuns(workspace) : undefined,
-    warning: warningOf(workspace),
+    marks: erasOf(skill)
+      .slice(1)
+      .map(({ time, version }) => ({ time, label: labelOf(version) })),
+    report: [
+      latest && { text: [toned("strong", "Latest change: "), latest.summary] },
+      skill.runs.length > 0 && { heading: "Latest runs" },
+      skill.runs.length > 0 && runsTable(skill.runs.slice(-LATEST_RUNS).reverse(), false),
+      description && { text: toned("faint", description) },
+    ],
   };
 }
 

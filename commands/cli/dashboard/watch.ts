@@ -5,7 +5,7 @@ import type { Workspace } from "../workspace.ts";
 import { type Interest, interestsOf } from "./watched-folders.ts";
 
 /** Lets a burst of writes finish, and keeps a busy session from having us update without a pause. */
-const SETTLE_MS = 300;
+const SETTLE_MS = 200;
 /** Where the system has no more watches to give, or a file system has none. */
 const POLL_MS = 1500;
 

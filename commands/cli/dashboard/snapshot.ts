@@ -1,0 +1,75 @@
+import { ENOUGH_RUNS, type SkillHealth } from "../../../analyzer/health/health.ts";
+import { judgedRuns } from "../../../analyzer/health/measures.ts";
+import { sumOf } from "../../../data-schema/group.ts";
+import { DAY_MS, plural } from "../../../data-schema/text/figures.ts";
+import type { SkillRow, Snapshot, Timeline } from "../../../tui/backend.ts";
+import { type Document, toned } from "../output/document.ts";
+import { periodText, whyNoRuns } from "../reports/coverage.ts";
+import { findingItem } from "../reports/findings.ts";
+import { scoreSpan } from "../reports/scores.ts";
+import { projectsIn } from "../selection.ts";
+import type { Analysis } from "./analysis.ts";
+import { sparkOf, timelineOver } from "./series.ts";
+
+const FINDINGS_IN_A_PREVIEW = 5;
+const FINDINGS_IN_THE_OVERVIEW = 20;
+
+function previewOf({ findings, reasons, score }: SkillHealth): Document {
+  const unlisted = findings.length - FINDINGS_IN_A_PREVIEW;
+  return [
+    findings.length > 0 && { items: findings.slice(0, FINDINGS_IN_A_PREVIEW).map((finding) => findingItem(finding)) },
+    unlisted > 0 && { text: toned("faint", `Enter shows ${plural(unlisted, "more finding")}.`) },
+    reasons.length > 0 && { heading: "Why this score" },
+    reasons.length > 0 && {
+      items: reasons.map(({ points, text }) => ({ marker: toned("faint", `${String(points).padStart(3)} `), text })),
+    },
+    score === null && { text: "No run has a known outcome, so nothing says whether it works." },
+    score !== null && reasons.length === 0 && { text: "Nothing counts against it." },
+  ];
+}
+
+function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">): SkillRow {
+  const { skill, score, success, trend, lastUsed, findings } = health;
+  const judged = judgedRuns(skill);
+  return {
+    id: skill.key,
+    name: skill.label,
+    score: scoreSpan(health),
+    hasEvidence: score !== null,
+    runs: skill.runs.length,
+    success: success?.rate ?? null,
+    trend: trend?.direction,
+    spark: sparkOf(judged),
+    lastUsed,
+    finding: findings[0] && { severity: findings[0].severity, message: findings[0].message },
+    timeline: timelineOver(period, skill.runs, judged),
+    report: previewOf(health),
+  };
+}
+
+export function snapshotOf({ workspace, audit }: Analysis): Snapshot {
+  const { library, options, records } = workspace;
+  const { runs, selection, now } = library;
+  const { score, skills, findings } = audit;
+  // History that ended long ago would otherwise be squeezed against the left edge.
+  const to = Math.max(runs.at(-1)?.time ?? 0, Math.min(now, (runs.at(-1)?.time ?? now) + 7 * DAY_MS));
+  const period = { from: Math.min(runs[0]?.time ?? to, to - DAY_MS / 24), to };
+  const judged = runs.filter(({ outcome }) => outcome !== "unknown");
+  const labels = new Map(skills.map(({ skill }) => [skill.key, skill.label]));
+  const items = findings
+    .slice(0, FINDINGS_IN_THE_OVERVIEW)
+    .map((finding) => findingItem({ ...finding, file: undefined }, labels.get(finding.key ?? "") ?? finding.skill));
+  const evidence = sumOf(skills, ({ weight }) => weight) < ENOUGH_RUNS ? "thin" : "enough";
+  return {
+    scope: { since: options.since, project: selection.project },
+    until: selection.until,
+    projects: projectsIn(records).sort(),
+    isDemo: options.demo === true,
+    score: score === null ? undefined : scoreSpan({ score, evidence }),
+    coverage: [plural(runs.length, "run"), periodText(workspace)].filter(Boolean).join(" · "),
+    timeline: timelineOver(period, runs, judged),
+    skills: skills.map((health) => skillRow(health, period)),
+    findings: items.length > 0 ? [{ items }] : [],
+    whyNoRuns: runs.length === 0 ? whyNoRuns(workspace) : undefined,
+  };
+}
