@@ -1,4 +1,4 @@
-import type { GuardName } from "../../data-schema/guards.ts";
+import { type GuardName, isOn } from "../../data-schema/guards.ts";
 import type { Signal } from "../../data-schema/records/outcome.ts";
 import { plural } from "../../data-schema/text/figures.ts";
 import { causeOfFailure } from "../library/judge.ts";
@@ -64,15 +64,8 @@ const MATCHES: readonly Match[] = [
   },
 ];
 
-/** A guard that has fired in a run's project since that run is already on there. */
-const isGuarded = ({ events }: Library, guard: GuardName, { time, load }: Run): boolean =>
-  events.some(
-    (event) =>
-      event.kind === "guard-fire" &&
-      event.guard === guard &&
-      event.project === load.project &&
-      Date.parse(event.ts) > time,
-  );
+const isGuarded = ({ guardConfig }: Library, guard: GuardName, { load }: Run): boolean =>
+  guardConfig !== undefined && isOn(guardConfig, guard, load.project);
 
 /** Recommends a guard where a skill's own runs keep showing the thing that the guard prevents. */
 export const matchingGuard: Rule = runRule((skill, library) =>

@@ -1,3 +1,4 @@
+import type { GuardConfig } from "../../data-schema/guards.ts";
 import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
 import type { EventRecord } from "../../data-schema/records/event.ts";
 import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
@@ -60,4 +61,6 @@ export interface Library {
   readonly sessions: readonly SessionRecord[];
   readonly listings: ReadonlyMap<string, ListingRecord>;
   readonly events: readonly EventRecord[];
+  /** Which guards are on now. */
+  readonly guardConfig?: GuardConfig;
 }

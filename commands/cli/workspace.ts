@@ -1,5 +1,6 @@
 import { buildLibrary, type Records } from "../../analyzer/library/build.ts";
 import type { Library } from "../../analyzer/library/model.ts";
+import { loadConfig } from "../../data-schema/config.ts";
 import { unfinishedChanges } from "../../data-schema/journal.ts";
 import { AMENDMENTS } from "../../data-schema/ledger/amendments.ts";
 import { type Ledger, openLedger } from "../../data-schema/ledger/ledger.ts";
@@ -88,7 +89,8 @@ export async function refreshWorkspace({
   progress?.clear();
   const records = await readRecords(ledger);
   const project = options.project === undefined ? undefined : projectNamed(options.project, places, records);
-  const library = buildLibrary(records, inventory.skills, { ...period, project }, now);
+  const { config: guardConfig } = await loadConfig(places);
+  const library = { ...buildLibrary(records, inventory.skills, { ...period, project }, now), guardConfig };
   return {
     options,
     places,

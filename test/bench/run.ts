@@ -4,6 +4,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import build from "../support/build.ts";
 import { ledgerRows, startUpRows } from "./commands.ts";
+import { guardRows } from "./guards.ts";
 import { hostLatencyRows } from "./host-latency.ts";
 import { sessionStartRows } from "./session-start.ts";
 import { largeHistoryRows, transcriptRows } from "./transcripts.ts";
@@ -15,6 +16,7 @@ const GROUPS = {
   ledger: ledgerRows,
   start: startUpRows,
   nudge: sessionStartRows,
+  guards: guardRows,
   host: hostLatencyRows,
   large: largeHistoryRows,
 };

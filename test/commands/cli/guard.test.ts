@@ -86,7 +86,7 @@ describe("the audit", () => {
         kind === "matching-guard" ? `${skill} ${/enable ([\w-]+)/.exec(fix)[1]}` : [],
       );
 
-  test("recommends a guard only to the skill whose runs call for it", () => {
+  test("recommends a guard only to the skill whose runs call for it, and not once it is on", () => {
     const box = history();
     for (let run = 0; run < 3; run++) {
       box.session((s) => s.typed("ship").reject("Bash", { command: "git add -A && git commit -m x" }).say());
@@ -95,6 +95,8 @@ describe("the audit", () => {
       box.session((s) => s.typed("review").bash("npm test", "2 failed").say());
     }
     expect(recommended(box).sort()).toEqual(["fix tests-at-stop", "ship bulk-staging"]);
+    box.json("guard", "enable", "bulk-staging", "--project");
+    expect(recommended(box)).toEqual(["fix tests-at-stop"]);
   });
 });
 
