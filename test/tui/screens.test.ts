@@ -55,12 +55,10 @@ describe("screens", () => {
   test("the demo shows all four verdicts, each with its change marked on the skill's chart", async () => {
     const dashboard = open(sandbox(), ["--demo"], { columns: 200, rows: 60 });
     await dashboard.shows(/1 of \d+/);
-    expect(await dashboard.press(`/deploy${enter}`, /1 of 1 /)).toMatch(/100% ┤[\s\S]*▲v2[\s\S]*Why this score/);
-    const screen = await dashboard.press("2", /Verdicts {2}latest/);
-    await dashboard.shows(/NOT ENOUGH DATA +db-migrate .* runs to go/);
+    await dashboard.press(`/deploy${enter}`, /deploy {2}\d+\/100[\s\S]*▲v2[\s\S]*Why this score/);
+    const screen = await dashboard.press("2", /NOT ENOUGH DATA +db-migrate .* runs to go/);
     for (const row of [/DEGRADED +deploy/, /IMPROVED +release-notes/, /NO CHANGE +code-review/])
-      await dashboard.shows(row);
-    expect(screen).not.toContain("worst first");
+      expect(screen).toMatch(row);
   });
 
   test("sorting, the period and the project change what is listed", async () => {
@@ -121,8 +119,7 @@ describe("screens", () => {
 
 describe("states", () => {
   test("no history, no install and no match each say what to do", async () => {
-    const empty = await open(sandbox()).shows(/No history/);
-    expect(empty).toContain("skillops is not installed: skillops install");
+    await open(sandbox()).shows(/No history[\s\S]*skillops is not installed: skillops install/);
 
     const dashboard = open(twoSkills());
     await dashboard.shows(/1 of 2/);

@@ -14,8 +14,8 @@ function scopeText({ scope: { since, project }, until, isDemo }: Snapshot): stri
   return [isDemo && "demo", period, project && projectName(project)].filter(Boolean).join(" · ");
 }
 
-function healthLine({ snapshot: { score, coverage, whyNoRuns }, ask }: Context): Span[] {
-  if (score === undefined) return [faint("Health "), "no evidence", faint(`  ${whyNoRuns ? "" : coverage}`)];
+function healthLine({ snapshot: { score, coverage }, ask }: Context): Span[] {
+  if (score === undefined) return [faint("Health "), "no evidence", faint(` · ${coverage}`)];
   const earlier = ask("scoreAWeekAgo").value;
   const trend = typeof earlier === "number" ? ` (${earlier} a week ago)` : "";
   return [faint("Health "), score, faint(`/100${trend} · ${coverage}`)];

@@ -16,13 +16,15 @@ export async function propose(store: Store, action: Action, isUndo = false): Pro
 }
 
 export async function confirm(store: Store): Promise<void> {
-  const { dialog, undo } = store.state();
+  const { dialog, undo, skill } = store.state();
   if (dialog?.kind !== "confirm") return;
   store.set({ dialog: { kind: "waiting", canCancel: false }, scroll: 0 });
   try {
     const done = await store.backend.request("confirm", dialog.note);
     store.set({
       dialog: undefined,
+      // A proposal for a missing skill creates one, under a key of its own.
+      skill: skill && { ...skill, key: done.undo.skill },
       undo: dialog.isUndo ? undo.slice(0, -1) : [...undo, done.undo],
       notice: { text: dialog.isUndo ? done.message : `${done.message} \`u\` undoes it.`, tone: "good" },
     });

@@ -48,7 +48,7 @@ export function handlersFor({ analysis, workspace, show, refresh }: Service): Ha
       return past.score;
     },
     warning: () => warningOf(workspace()),
-    news: (key) => newsOf(health(key)),
+    news: (key) => newsOf(health(key).skill, analysis().audit.findings),
     summary: (key) => summaryReport(workspace(), health(key)),
     runs: (key) => runRows(health(key).skill),
     run: (key, id) => runReport(workspace(), health(key).skill, id),

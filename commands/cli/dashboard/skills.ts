@@ -1,4 +1,6 @@
+import type { Finding } from "../../../analyzer/findings/finding.ts";
 import type { SkillHealth } from "../../../analyzer/health/health.ts";
+import type { Skill } from "../../../analyzer/library/model.ts";
 import { erasOf } from "../../../analyzer/verdicts/eras.ts";
 import { evaluateLatest } from "../../../analyzer/verdicts/evaluate.ts";
 import { openQuotes } from "../../../observers/transcripts/quotes.ts";
@@ -12,7 +14,7 @@ import { versionLabeller } from "./changes.ts";
 
 const LATEST_RUNS = 10;
 
-export function newsOf({ skill, findings }: SkillHealth): SkillNews {
+export function newsOf(skill: Skill, findings: readonly Finding[]): SkillNews {
   const [latest, labelOf, description] = [
     evaluateLatest(skill, findings),
     versionLabeller(skill),

@@ -14,7 +14,7 @@ import { sparkOf, timelineOver } from "./series.ts";
 const FINDINGS_IN_A_PREVIEW = 5;
 const FINDINGS_IN_THE_OVERVIEW = 20;
 
-function previewOf({ findings, reasons, score }: SkillHealth): Document {
+function previewOf({ findings, reasons, score }: SkillHealth, whyNone: string | undefined): Document {
   const unlisted = findings.length - FINDINGS_IN_A_PREVIEW;
   return [
     findings.length > 0 && { items: findings.slice(0, FINDINGS_IN_A_PREVIEW).map((finding) => findingItem(finding)) },
@@ -23,12 +23,12 @@ function previewOf({ findings, reasons, score }: SkillHealth): Document {
     reasons.length > 0 && {
       items: reasons.map(({ points, text }) => ({ marker: toned("faint", `${String(points).padStart(3)} `), text })),
     },
-    score === null && { text: "No run has a known outcome, so nothing says whether it works." },
+    score === null && { text: whyNone ?? "No run has a known outcome, so nothing says whether it works." },
     score !== null && reasons.length === 0 && { text: "Nothing counts against it." },
   ];
 }
 
-function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">): SkillRow {
+function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">, whyNone: string | undefined): SkillRow {
   const { skill, score, success, trend, lastUsed, findings } = health;
   const judged = judgedRuns(skill);
   return {
@@ -43,7 +43,7 @@ function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">): S
     lastUsed,
     finding: findings[0] && { severity: findings[0].severity, message: findings[0].message },
     timeline: timelineOver(period, skill.runs, judged),
-    report: previewOf(health),
+    report: previewOf(health, whyNone),
   };
 }
 
@@ -59,6 +59,7 @@ export function snapshotOf({ workspace, audit }: Analysis): Snapshot {
   const items = findings
     .slice(0, FINDINGS_IN_THE_OVERVIEW)
     .map((finding) => findingItem({ ...finding, file: undefined }, labels.get(finding.key ?? "") ?? finding.skill));
+  const whyNone = runs.length === 0 ? whyNoRuns(workspace) : undefined;
   const evidence = sumOf(skills, ({ weight }) => weight) < ENOUGH_RUNS ? "thin" : "enough";
   return {
     scope: { since: options.since, project: selection.project },
@@ -68,8 +69,8 @@ export function snapshotOf({ workspace, audit }: Analysis): Snapshot {
     score: score === null ? undefined : scoreSpan({ score, evidence }),
     coverage: [plural(runs.length, "run"), periodText(workspace)].filter(Boolean).join(" · "),
     timeline: timelineOver(period, runs, judged),
-    skills: skills.map((health) => skillRow(health, period)),
+    skills: skills.map((health) => skillRow(health, period, whyNone)),
     findings: items.length > 0 ? [{ items }] : [],
-    whyNoRuns: runs.length === 0 ? whyNoRuns(workspace) : undefined,
+    whyNoRuns: whyNone,
   };
 }
