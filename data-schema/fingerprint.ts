@@ -58,9 +58,7 @@ function readingsWithout(args: string, body: string): string[] {
   // `$0` and `$1` take single words, with their quotes removed.
   const words = [...args.matchAll(/"([^"]+)"|'([^']+)'|(\S+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
   const readingsFor = (values: readonly string[]): string[] => {
-    const pieces = body.split(
-      new RegExp(`(?<![A-Za-z\\d])(${values.map(escaped).join("|")})(?![A-Za-z\\d])`),
-    );
+    const pieces = body.split(new RegExp(`(?<![A-Za-z\\d])(${values.map(escaped).join("|")})(?![A-Za-z\\d])`));
     const places = (pieces.length - 1) / 2;
     const keeping = (isKept: (place: number) => boolean): string =>
       pieces.filter((_, index) => index % 2 === 0 || isKept((index - 1) / 2)).join("");

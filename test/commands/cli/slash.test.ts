@@ -3,28 +3,47 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { SLASH_COMMANDS } from "../../../commands/cli/slash/table.ts";
+import { parseFrontmatter } from "../../../data-schema/frontmatter.ts";
 import { fire, typed } from "../../observers/hooks/fire.ts";
 import { ledgerLines } from "../../support/ledger-lines.ts";
 import { DIST, readFiles, sandbox, skillMd } from "../../support/sandbox.ts";
+import { greet, TWO } from "./changes/skill.ts";
 
 const COMMANDS = path.join(DIST, "../commands");
 const GREET = { ".claude/skills/greet/SKILL.md": skillMd("greet") };
 const notes = (box) => ledgerLines(box.data, "feedback.jsonl").map(({ note }) => note);
 
+const ENTRY = 'node "${CLAUDE_PLUGIN_ROOT}/dist/skillops.cjs" slash';
+/** The one other thing that may be pre-allowed: a scratch file in our cache, which is no part of any skill. */
+const SCRATCH = { "improve-skill.md": " Edit(//**/cache/edits/*/skillops-edits.json)" };
+
 test.each(fs.readdirSync(COMMANDS).filter((file) => file.endsWith(".md")))(
-  "%s needs no prefix, stays out of the listing, pre-allows only the slash entry and keeps arguments out of the shell",
+  "%s needs no prefix, stays out of the listing, pre-allows nothing that changes a skill and keeps arguments out of the shell",
   (file) => {
-    const text = fs.readFileSync(path.join(COMMANDS, file), "utf8");
-    expect(text.split(/\r?\n/)).toEqual(
-      expect.arrayContaining([
-        `name: ${path.basename(file, ".md")}`,
-        "disable-model-invocation: true",
-        'allowed-tools: Bash(node "${CLAUDE_PLUGIN_ROOT}/dist/skillops.cjs" slash *)',
-      ]),
-    );
-    expect(text).not.toMatch(/!`[^`]*\$(?:ARGUMENTS|\d)|```!/);
+    const name = path.basename(file, ".md");
+    const { fields, body } = parseFrontmatter(fs.readFileSync(path.join(COMMANDS, file), "utf8"));
+    // A field such as `hooks` would run commands without asking too, so the fields are listed in full.
+    expect(fields).toEqual({
+      name,
+      description: expect.any(String),
+      "argument-hint": expect.any(String),
+      "disable-model-invocation": true,
+      "allowed-tools": `Bash(${ENTRY} *)${SCRATCH[file] ?? ""}`,
+    });
+    expect(body.match(/(?<!`)!`[^`]*`|```!/g)).toEqual([`!\`${ENTRY} ${name} --session \${CLAUDE_SESSION_ID}\``]);
   },
 );
+
+test.each([...SLASH_COMMANDS.keys()])("the slash entry's %s changes no skill, whatever it is given", (command) => {
+  const box = greet();
+  box.amend(TWO);
+  const { proposal } = box.json(...box.amending(skillMd("greet", "Say hi.")), "--dry-run");
+  const before = readFiles(box.config);
+  for (const input of ["greet", "greet --yes", "--yes greet", "greet v1 --yes", `greet ${proposal} --yes`]) {
+    expect(box.run(["slash", command], { input }).status).toBe(0);
+    expect(readFiles(box.config)).toEqual(before);
+  }
+});
 
 test("no text makes the slash entry run a command that changes a skill or the install", () => {
   const changing = ["amend", "rollback", "install", "uninstall", "guard", "tui"];

@@ -1,20 +1,9 @@
 import fs from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
-import { parseFrontmatter } from "../../../../data-schema/frontmatter.ts";
-import { DIST, skillMd } from "../../../support/sandbox.ts";
+import { skillMd } from "../../../support/sandbox.ts";
 import { greet, ONE, TWO } from "../changes/skill.ts";
 
-const SLASH = 'Bash(node "${CLAUDE_PLUGIN_ROOT}/dist/skillops.cjs" slash *)';
 const slash = (box, command, input = "") => box.run(["slash", command], { input }).stdout;
-
-test.each([
-  ["improve-skill.md", `${SLASH} Edit(//**/skillops-edits.json)`],
-  ["skill-rollback.md", SLASH],
-])("%s pre-allows nothing that changes a skill", (file, allowed) => {
-  const text = fs.readFileSync(path.join(DIST, "../commands", file), "utf8");
-  expect(parseFrontmatter(text).fields["allowed-tools"]).toBe(allowed);
-});
 
 test("edits are staged from the file that the brief names, which is then deleted", () => {
   const box = greet();
@@ -44,9 +33,11 @@ test("the brief for a long skill fits in a command's output", () => {
   expect([brief.length < 30_000, brief.includes(box.at("SKILL.md"))]).toEqual([true, true]);
 });
 
-test.each(["greet", "greet --yes", "greet v1 --yes", "--yes greet"])("/skill-rollback %s changes nothing", (input) => {
-  const box = greet();
-  const { from } = box.amend(TWO);
-  expect(slash(box, "skill-rollback", input).includes(`rollback greet ${from}`)).toBe(input === "greet");
-  expect(box.text()).toBe(TWO);
-});
+test.each(["greet", "greet --yes", "--yes greet"])(
+  "/skill-rollback %s offers a rollback only without options",
+  (input) => {
+    const box = greet();
+    const { from } = box.amend(TWO);
+    expect(slash(box, "skill-rollback", input).includes(`rollback greet ${from}`)).toBe(input === "greet");
+  },
+);
