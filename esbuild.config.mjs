@@ -62,4 +62,13 @@ await Promise.all([
     },
     plugins: [withoutReactDevtools, withQuickFrames],
   }),
+  // The mod runs inside Claude Code, which has no Node, reads the source before it loads it and shows people the result.
+  build({
+    ...shared,
+    entryPoints: { mod: "observers/mod/register.ts" },
+    platform: "neutral",
+    format: "esm",
+    minify: false,
+    outExtension: { ".js": ".mjs" },
+  }),
 ]);

@@ -4,7 +4,7 @@ const BASE_DIRECTORY = /^Base directory for this skill: (.*)\n?/;
 const APPENDED_ARGUMENTS = "\nARGUMENTS: ";
 const ARGUMENT_PLACEHOLDER = /\\?\$(?:ARGUMENTS(?:\[\d+\])?|\d+)/g;
 const HOST_VARIABLE = /\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|SESSION_ID|PROJECT_DIR)\}/g;
-const INLINE_SHELL = /(?<=^|\s)!`[^`]+`|```!\s*\n[\s\S]*?```/g;
+export const INLINE_SHELL = /(?<=^|\s)!`[^`]+`|```!\s*\n[\s\S]*?```/g;
 const ANYTHING_FILLED_IN = new RegExp(
   `${INLINE_SHELL.source}|${ARGUMENT_PLACEHOLDER.source}|\\$\\{CLAUDE_\\w+\\}|\\$[a-z_]\\w*`,
   "g",

@@ -67,8 +67,8 @@ export function saveVersion(places: Places, files: readonly VersionFile[], { flu
 export const hasVersion = (places: Places, version: string): boolean =>
   VERSION_HASH.test(version) && fs.existsSync(manifestPath(places, version));
 
-/** A stored version's files, in order of path. Refuses one that is absent or no longer matches its hashes. */
-export function loadVersion(places: Places, version: string): VersionFile[] {
+/** A stored version's files in order of path, or `only` one. Refuses one that is absent or no longer matches its hashes. */
+export function loadVersion(places: Places, version: string, only?: string): VersionFile[] {
   const fix = "Choose another version from `skillops history <skill>`.";
   if (!hasVersion(places, version)) throw new Refusal(`Version ${version} is not in the version store.`, fix);
   const verified = (file: string, hash: string): Buffer => {
@@ -81,9 +81,14 @@ export function loadVersion(places: Places, version: string): VersionFile[] {
     throw new Refusal(`The stored copy of version ${version} is damaged: ${file} is missing or was changed.`, fix);
   };
   const entries = JSON.parse(verified(manifestPath(places, version), version).toString()) as Entry[];
-  return entries.map(([name, hash, executable]) => ({
-    path: name,
-    bytes: verified(contentPath(places, hash), hash),
-    executable,
-  }));
+  return entries
+    .filter(([name]) => name === (only ?? name))
+    .map(([name, hash, executable]) => ({
+      path: name,
+      bytes: verified(contentPath(places, hash), hash),
+      executable,
+    }));
 }
+
+export const loadMainText = (places: Places, version: string): string =>
+  mainText(loadVersion(places, version, MAIN_FILE));

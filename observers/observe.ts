@@ -1,7 +1,9 @@
 import type { Ledger } from "../data-schema/ledger/ledger.ts";
+import { OVERLAYS, TRIALS } from "../data-schema/ledger/overlays.ts";
 import { EVENTS, OUTCOMES, SESSIONS, USAGE } from "../data-schema/ledger/streams.ts";
 import type { Places } from "../data-schema/places.ts";
 import type { Inventory } from "../data-schema/skill.ts";
+import { observeMod } from "./overlays/observe-mod.ts";
 import { takeInventory } from "./skills/inventory.ts";
 import { recordPinnedVersions } from "./skills/pinned-versions.ts";
 import { recordVersions } from "./skills/versions.ts";
@@ -50,12 +52,14 @@ export async function observe({
   const saving = reads.length > 0 ? await import("./transcripts/save.ts") : undefined;
   saving?.placeRecords(places, reads, inventory.skills);
   // A plugin can be installed again, so only those of its skills that are used are worth keeping copies of.
-  const used = new Set([...usage, ...reads.flatMap((read) => read.usage)].map(({ key }) => key));
+  const served = [...(await ledger.read(OVERLAYS)), ...(await ledger.read(TRIALS))];
+  const used = new Set([...usage, ...served, ...reads.flatMap((read) => read.usage)].map(({ key }) => key));
   const versioned = inventory.skills.filter(({ key, plugin }) => !plugin?.inCache || used.has(key));
 
   async function record(): Promise<void> {
     await recordPinnedVersions(places, ledger);
     await recordVersions(places, ledger, versioned, now, { readOnly });
+    await observeMod(places, ledger, inventory.skills, readOnly);
     await saving?.saveRecords(places, ledger, reads);
   }
   await (saving && !readOnly ? (await import("../data-schema/lock.ts")).inTurn(places, "ledger", record) : record());

@@ -26,6 +26,9 @@ export const usageSchema = z.object({
   project: z.optional(z.string()),
   /** The skill's folder, as the host reported it. */
   dir: z.optional(z.string()),
+  /** In the mod's sighting: the file that was loaded, and the arm of a trial that the session was given. */
+  file: z.optional(z.string()),
+  trial: z.optional(z.object({ id: z.string(), arm: z.enum(["control", "candidate"]) })),
   /** The skill that the name meant at the time, where that could be settled. See `skillKey`. */
   key: z.optional(z.string()),
   /** The version on disk at the load, or the one that the delivered text was matched to. */

@@ -1,0 +1,30 @@
+import type { Arm, ModSighting, Served } from "../../data-schema/overlays/exchange.ts";
+import { rebase } from "../../data-schema/overlays/rebase.ts";
+import { type Rendering, rerender } from "./rerender.ts";
+
+export interface Delivery extends Pick<ModSighting, "overlaid" | "trial"> {
+  readonly text: string;
+}
+
+export async function sha256(text: string): Promise<string> {
+  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+  return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** A fair coin that falls the same way for as long as the session lasts. */
+const armOf = async (trial: string, session: string): Promise<Arm> =>
+  (await sha256(`${trial} ${session}`)) < "8" ? "control" : "candidate";
+
+/** The text that the model is to read: the host's own, unless an overlay or a trial fits it. */
+export async function deliver({ overlay, trial }: Served, rendering: Rendering, session: string): Promise<Delivery> {
+  const { body, declared, text } = rendering;
+  const inForce = (overlay && rebase(overlay, body, declared)) ?? body;
+  const control = inForce === body ? text : rerender(rendering, inForce);
+  if (control === undefined) return { text };
+  const overlaid = inForce !== body;
+  // A load that could not have had the candidate belongs to neither arm.
+  const candidate = trial?.base === inForce ? rerender(rendering, trial.patched) : undefined;
+  if (!trial || candidate === undefined) return { text: control, overlaid };
+  const arm = await armOf(trial.id, session);
+  return { text: arm === "candidate" ? candidate : control, overlaid, trial: { id: trial.id, arm } };
+}

@@ -1,0 +1,93 @@
+import { isSystemError, Refusal } from "../../data-schema/errors.ts";
+import { parseFrontmatter } from "../../data-schema/frontmatter.ts";
+import { shortHash } from "../../data-schema/hash.ts";
+import type { Ledger } from "../../data-schema/ledger/ledger.ts";
+import { OVERLAYS } from "../../data-schema/ledger/overlays.ts";
+import { FORMAT_VERSION } from "../../data-schema/ledger/stream.ts";
+import { VERSIONS } from "../../data-schema/ledger/streams.ts";
+import { rebase } from "../../data-schema/overlays/rebase.ts";
+import { storedPatch } from "../../data-schema/overlays/stored-patch.ts";
+import type { Places } from "../../data-schema/places.ts";
+import type { OverlayRecord } from "../../data-schema/records/overlay.ts";
+import type { VersionRecord } from "../../data-schema/records/version.ts";
+import { splitFrontmatter } from "../../data-schema/split-frontmatter.ts";
+import {
+  hashVersion,
+  loadVersion,
+  MAIN_FILE,
+  mainText,
+  saveVersion,
+  type VersionFile,
+} from "../../data-schema/version-store.ts";
+import { storedVersionRecord } from "../skills/versions.ts";
+
+/** The files of the update with the overlay's patch made to them, as the mod makes it. */
+function patchedFiles(places: Places, overlay: OverlayRecord, update: string): VersionFile[] | "conflict" | "retired" {
+  const files = loadVersion(places, update);
+  const text = mainText(files);
+  const { body, bodyOffset } = splitFrontmatter(text);
+  const patch = storedPatch(places, overlay.base, overlay.version);
+  const patched = rebase(patch, body, parseFrontmatter(text).fields.arguments);
+  if (patched === undefined) return "conflict";
+  if (patched === body) return "retired";
+  const bytes = Buffer.from(text.slice(0, bodyOffset) + patched);
+  return files.map((file) => (file.path === MAIN_FILE ? { ...file, bytes } : file));
+}
+
+/** The versions that the plugin's folder has held since the overlay was last judged, oldest first. */
+function updatesSince({ key, upstream }: OverlayRecord, versions: readonly VersionRecord[]): VersionRecord[] {
+  const onDisk = versions
+    .filter((record) => record.key === key && record.origin === "disk")
+    .sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+  const judged = onDisk.findLastIndex(({ version }) => version === upstream);
+  return onDisk.slice(judged < 0 ? -1 : judged + 1);
+}
+
+async function follow(places: Places, ledger: Ledger, first: OverlayRecord, readOnly: boolean): Promise<void> {
+  let overlay = first;
+  for (const update of updatesSince(first, await ledger.read(VERSIONS))) {
+    const { key, version: upstream, label } = update;
+    const time = Math.max(Date.parse(update.ts), Date.parse(overlay.ts) + 1);
+    const result = patchedFiles(places, overlay, upstream);
+    const outcome =
+      typeof result === "string"
+        ? { state: result, base: overlay.base, version: overlay.version }
+        : ({
+            state: "applied",
+            base: upstream,
+            version: readOnly ? hashVersion(result) : saveVersion(places, result),
+          } as const);
+    const id = shortHash(`${overlay.id} ${update.id}`, 16);
+    overlay = {
+      v: FORMAT_VERSION,
+      id,
+      ts: new Date(time).toISOString(),
+      key,
+      ...outcome,
+      upstream,
+      update: update.id,
+      label,
+    };
+    if (overlay.state === "applied" && !readOnly) {
+      const staged = { key, version: overlay.version, origin: "staged", label } as const;
+      await ledger.add(VERSIONS, [storedVersionRecord(places, staged, time)]);
+    }
+    await ledger.add(OVERLAYS, [overlay]);
+    if (overlay.state === "retired") return;
+  }
+}
+
+/** Records what each update of a plugin did to the `overlays` of its skills. */
+export async function followUpdates(
+  places: Places,
+  ledger: Ledger,
+  overlays: readonly OverlayRecord[],
+  readOnly = false,
+): Promise<void> {
+  for (const overlay of overlays) {
+    // A version that is damaged in the store leaves the overlay as it was, and `doctor` reports that.
+    await follow(places, ledger, overlay, readOnly).catch((error) => {
+      if (!(error instanceof Refusal) && !isSystemError(error)) throw error;
+    });
+  }
+}
