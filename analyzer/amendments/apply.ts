@@ -35,7 +35,7 @@ const LOCK = "amend";
 const STALE_MS = 3000;
 const POLL_MS = 50;
 
-async function exclusively<T>(places: Places, work: () => Promise<T>): Promise<T> {
+export async function exclusively<T>(places: Places, work: () => Promise<T>): Promise<T> {
   for (let waited = 0; waited < 4 * STALE_MS; waited += POLL_MS) {
     const release = await tryLock(places, LOCK, STALE_MS);
     if (release) return work().finally(release);
@@ -85,7 +85,7 @@ export async function reconcileAmendments(places: Places, ledger: Ledger): Promi
 }
 
 /** Now, or just after the skill's latest record if the clock has gone back: records are ordered by time. */
-async function timeFor(ledger: Ledger, key: string, now: number): Promise<string> {
+export async function timeFor(ledger: Ledger, key: string, now: number): Promise<string> {
   const records = [...(await ledger.read(VERSIONS)), ...(await ledger.read(AMENDMENTS))];
   const times = records.filter((each) => each.key === key).map(({ ts }) => Date.parse(ts) + 1);
   return new Date(times.reduce((a, b) => Math.max(a, b), now)).toISOString();

@@ -7,6 +7,7 @@ import { MAIN_FILE, mainText, type VersionFile } from "../../data-schema/version
 /** Something in a change that deserves a second look before it is approved. */
 export interface Callout {
   readonly kind:
+    | "delivery"
     | "growth"
     | "allowed-tools"
     | "hooks"

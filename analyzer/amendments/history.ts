@@ -14,7 +14,15 @@ export interface HistoryEntry {
   /** Null where the skill was removed. */
   readonly version: string | null;
   readonly ts: string;
-  readonly source: "first-seen" | "edit" | "plugin-update" | "import" | "observed" | "amendment" | "rollback";
+  readonly source:
+    | "first-seen"
+    | "edit"
+    | "plugin-update"
+    | "overlay"
+    | "import"
+    | "observed"
+    | "amendment"
+    | "rollback";
   readonly reason: string | null;
   readonly amendment: string | null;
   readonly current: boolean;
@@ -27,9 +35,9 @@ export interface HistoryEntry {
   readonly verdict: Verdict | null;
 }
 
-function sourceOf({ scope }: Skill, { amendment, imported }: Step, index: number): HistoryEntry["source"] {
+function sourceOf({ scope }: Skill, { amendment, origin }: Step, index: number): HistoryEntry["source"] {
   if (amendment) return amendment.action === "amend" ? "amendment" : "rollback";
-  if (imported) return "import";
+  if (origin === "import" || origin === "overlay") return origin;
   if (index === 0) return "first-seen";
   return scope === "plugin" ? "plugin-update" : "edit";
 }

@@ -2,6 +2,7 @@ import { Refusal } from "../../data-schema/errors.ts";
 import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
 import { oneLine, shellWord } from "../../data-schema/text/printable.ts";
 import { hashVersion } from "../../data-schema/version-store.ts";
+import { type VersionInForce, versionsInForce } from "../library/in-force.ts";
 import type { Skill } from "../library/model.ts";
 import { isObserved } from "../library/versions.ts";
 
@@ -16,40 +17,41 @@ export interface Step {
   readonly time: number;
   /** Present if skillops made the change. */
   readonly amendment: AmendmentRecord | undefined;
-  /** True for another tool's backup. */
-  readonly imported: boolean;
+  /** Present if it was not. */
+  readonly origin: VersionInForce["origin"] | undefined;
+  readonly overlay: VersionInForce["overlay"];
   readonly label: string | undefined;
   /** The ids of the amendments that this version holds, oldest first. */
   readonly inForce: readonly string[];
 }
 
-type Sighting = Pick<Step, "version" | "time"> & Partial<Pick<Step, "amendment" | "imported" | "label">>;
+type Sighting = Pick<Step, "version" | "time"> & Partial<Pick<Step, "amendment"> & VersionInForce>;
 
-/** The skill's stored versions, oldest first, as they followed each other on disk. */
-export function timelineOf({ versions, amendments }: Pick<Skill, "versions" | "amendments">): Step[] {
+/** The skill's stored versions, oldest first, as they followed each other on disk or through an overlay. */
+export function timelineOf(skill: Pick<Skill, "versions" | "amendments" | "overlays">): Step[] {
   const sightings: Sighting[] = [
-    ...amendments.map((amendment) => ({ version: amendment.to, time: Date.parse(amendment.ts), amendment })),
-    ...versions
-      .filter(({ origin }) => origin !== "staged")
-      .map(({ version, ts, origin, label }) => ({
-        version,
-        time: Date.parse(ts),
-        imported: origin === "import",
-        label,
-      })),
+    ...skill.amendments.map((amendment) => ({ version: amendment.to, time: Date.parse(amendment.ts), amendment })),
+    ...versionsInForce(skill),
   ].sort((a, b) => a.time - b.time);
 
   const steps: Step[] = [];
   const numbers = new Map([[NO_SKILL, 0]]);
   const lastInForce = new Map<string, readonly string[]>([[NO_SKILL, []]]);
-  function enter({ version, time, amendment, imported = false, label }: Sighting): void {
+  function inForceAt({ version, amendment, origin, overlay }: Sighting): readonly string[] {
     const inherited = steps.at(-1)?.inForce ?? [];
-    const inForce =
-      amendment?.action === "amend" ? [...inherited, amendment.id] : (lastInForce.get(version) ?? inherited);
+    if (amendment?.action === "amend") return [...inherited, amendment.id];
+    // An update holds only what its authors took up, and the overlay that follows it brings the rest back.
+    if (overlay === "applied") return steps.findLast((step) => step.overlay === "retired")?.inForce ?? [];
+    if (origin === "overlay") return steps.at(-2)?.inForce ?? [];
+    return overlay ? inherited : (lastInForce.get(version) ?? inherited);
+  }
+  function enter(sighting: Sighting): void {
+    const { version, time, amendment, origin, overlay, label } = sighting;
+    const inForce = inForceAt(sighting);
     const number = numbers.get(version) ?? numbers.size;
     numbers.set(version, number);
     lastInForce.set(version, inForce);
-    steps.push({ version, number, time, amendment, imported, label, inForce });
+    steps.push({ version, number, time, amendment, origin, overlay, label, inForce });
   }
   for (const sighting of sightings) {
     const { version, time, amendment } = sighting;

@@ -7,6 +7,7 @@ import { hiddenDescription } from "./hidden-description.ts";
 import { inlineShellFailure } from "./inline-shell-failure.ts";
 import { matchingGuard } from "./matching-guard.ts";
 import { missingSkill } from "./missing-skill.ts";
+import { overlaysAndTrials } from "./overlays-and-trials.ts";
 import { recurringError } from "./recurring-error.ts";
 import { repeatedIntervention } from "./repeated-intervention.ts";
 import { staleEdits } from "./stale-edits.ts";
@@ -21,6 +22,7 @@ const RULES: readonly Rule[] = [
   repeatedIntervention,
   badFeedback,
   staleEdits,
+  overlaysAndTrials,
   matchingGuard,
   ...FILE_RULES,
   failingHook,

@@ -3,7 +3,9 @@ import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
 import type { EventRecord } from "../../data-schema/records/event.ts";
 import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
 import type { OutcomeRecord, Signal } from "../../data-schema/records/outcome.ts";
+import type { OverlayRecord } from "../../data-schema/records/overlay.ts";
 import type { ListingRecord, SessionRecord } from "../../data-schema/records/session.ts";
+import type { TrialRecord } from "../../data-schema/records/trial.ts";
 import type { UsageRecord } from "../../data-schema/records/usage.ts";
 import type { VersionRecord } from "../../data-schema/records/version.ts";
 import { loadsIn } from "../../data-schema/resolve-name.ts";
@@ -22,6 +24,8 @@ export interface Records {
   readonly feedback: readonly FeedbackRecord[];
   readonly versions: readonly VersionRecord[];
   readonly amendments: readonly AmendmentRecord[];
+  readonly overlays: readonly OverlayRecord[];
+  readonly trials: readonly TrialRecord[];
   readonly sessions: readonly SessionRecord[];
   readonly listings: readonly ListingRecord[];
   readonly events: readonly EventRecord[];
@@ -66,6 +70,9 @@ export function buildLibrary(
   });
   const versionsByKey = groupBy(records.versions, ({ key }) => key);
   const amendmentsByKey = groupBy(soFar(records.amendments), ({ key }) => key);
+  const overlaysByKey = groupBy(soFar(records.overlays), ({ key }) => key);
+  const trials = soFar(records.trials).map((trial) => ({ ...trial, end: soFar(trial.end ? [trial.end] : [])[0] }));
+  const trialsByKey = groupBy(trials, ({ key }) => key);
   const installedByKey = new Map(installed.map((skill) => [skill.key, skill]));
 
   const identities = [
@@ -97,7 +104,8 @@ export function buildLibrary(
         const version =
           work?.ending === "not-launched" && signals[0]?.reason !== "inline-shell" ? null : versionOf(load);
         const outcome = judge(signals, work, rating, works);
-        return { id, key, skill: name, time, version, outcome, rating, signals, load: record, work, seenBy };
+        const trial = sightings.find((sighting) => sighting.trial)?.trial;
+        return { id, key, skill: name, time, version, outcome, rating, signals, load: record, work, seenBy, trial };
       });
     const loose = ratings.loose.filter(({ ts }) => Date.parse(ts) >= since);
     return {
@@ -110,6 +118,8 @@ export function buildLibrary(
       ),
       versions: soFar(versions),
       amendments: amendmentsByKey.get(key) ?? [],
+      overlays: overlaysByKey.get(key) ?? [],
+      trials: trialsByKey.get(key) ?? [],
     };
   });
 

@@ -21,7 +21,7 @@ function isSameSkill(sighting: UsageRecord, record: UsageRecord): boolean {
   return a === b || a.endsWith(`:${b}`) || b.endsWith(`:${a}`);
 }
 
-/** Joins each sighting to the load that it saw. One that matches none is a load that left no transcript. */
+/** Joins each sighting to the load that it saw. A hook's that matches none is a load that left no transcript. */
 export function joinLoads(usage: readonly UsageRecord[]): Load[] {
   const bySource = groupBy(usage, ({ source }) => source);
   const loads = (bySource.get("transcript") ?? []).map(
@@ -34,6 +34,8 @@ export function joinLoads(usage: readonly UsageRecord[]): Load[] {
     const nearestTo = nearestFinder(loads, source);
     for (const sighting of sightings) {
       const known = sighting.call === undefined ? nearestTo(sighting) : byId.get(sighting.call);
+      // The host also renders a skill without running it, so the mod alone is no proof of a run.
+      if (!known && source === "mod") continue;
       const load = known ?? {
         id: sighting.call ?? sighting.id,
         time: Date.parse(sighting.ts),

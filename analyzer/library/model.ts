@@ -3,7 +3,9 @@ import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
 import type { EventRecord } from "../../data-schema/records/event.ts";
 import type { FeedbackRecord } from "../../data-schema/records/feedback.ts";
 import type { OutcomeRecord, Signal } from "../../data-schema/records/outcome.ts";
+import type { OverlayRecord } from "../../data-schema/records/overlay.ts";
 import type { ListingRecord, SessionRecord } from "../../data-schema/records/session.ts";
+import type { TrialRecord } from "../../data-schema/records/trial.ts";
 import type { UsageRecord } from "../../data-schema/records/usage.ts";
 import type { VersionRecord } from "../../data-schema/records/version.ts";
 import type { InstalledSkill, SkillIdentity } from "../../data-schema/skill.ts";
@@ -27,6 +29,8 @@ export interface Run {
   /** Absent for a load that left no transcript. */
   readonly work: OutcomeRecord | undefined;
   readonly seenBy: readonly UsageRecord["source"][];
+  /** The arm that the mod gave it. */
+  readonly trial?: UsageRecord["trial"];
 }
 
 /** A skill that is installed, or that history shows was used. */
@@ -40,6 +44,8 @@ export interface Skill extends SkillIdentity {
   readonly feedback: readonly FeedbackRecord[];
   readonly versions: readonly VersionRecord[];
   readonly amendments: readonly AmendmentRecord[];
+  readonly overlays: readonly OverlayRecord[];
+  readonly trials: readonly TrialRecord[];
 }
 
 /** Which part of history to look at. Times are epoch milliseconds, and both ends are included. */

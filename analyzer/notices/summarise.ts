@@ -4,6 +4,7 @@ import type { Library } from "../library/model.ts";
 import { failingSkills } from "./failing.ts";
 import { newHookFailures } from "./hooks.ts";
 import { nameOf } from "./name.ts";
+import { overlayAndTrialNotices } from "./overlays-and-trials.ts";
 import { readyVerdicts } from "./verdicts.ts";
 
 /** Evidence older than this is for the audit; it is no longer news. */
@@ -22,6 +23,7 @@ function unauditedRuns(library: Library, lastAudit: number): Summary["unaudited"
 export function summarise(library: Library, lastAudit: number): Summary {
   // Trouble comes before other news, and otherwise this order holds.
   const notices = [
+    ...overlayAndTrialNotices(library),
     ...readyVerdicts(library),
     ...failingSkills(library, lastAudit),
     ...newHookFailures(library, lastAudit),

@@ -10,7 +10,7 @@ export function readyVerdicts(library: Library): Notice[] {
   return library.skills.flatMap((skill) => {
     const latest = skill.runs.at(-1);
     const evaluation = latest && evaluateLatest(skill, []);
-    if (!latest || !evaluation || evaluation.verdict === "NOT ENOUGH DATA") return [];
+    if (!latest || !evaluation || evaluation.trial || evaluation.verdict === "NOT ENOUGH DATA") return [];
     const { verdict, ts, rollback } = evaluation;
     const step = rollback ? `Undo it with: ${rollback}` : `Run /skill-evaluate ${shellWord(skill.label)}`;
     return {

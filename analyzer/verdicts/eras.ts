@@ -1,7 +1,9 @@
 import type { AmendmentRecord } from "../../data-schema/records/amendment.ts";
+import { versionsInForce } from "../library/in-force.ts";
 import { sessionOf } from "../library/judge.ts";
 import type { Run, Skill } from "../library/model.ts";
 import { isObserved } from "../library/versions.ts";
+import { ranCandidate } from "./arms.ts";
 
 /** A stretch of time in which one version of a skill was in force. */
 export interface Era {
@@ -26,10 +28,12 @@ interface Sighting {
 /** An earlier version is not back if the newer one shows up again within this many sightings. */
 const OVERLAP = 4;
 
-function sightingsOf({ amendments, versions, runs }: Skill): Sighting[] {
+function sightingsOf(skill: Skill): Sighting[] {
+  const { amendments, trials } = skill;
+  const runs = skill.runs.filter((run) => !ranCandidate(run, trials));
   return [
     ...amendments.map((amendment) => ({ version: amendment.to, time: Date.parse(amendment.ts), amendment })),
-    ...versions.filter(({ origin }) => origin === "disk").map(({ version, ts }) => ({ version, time: Date.parse(ts) })),
+    ...versionsInForce(skill).filter(({ origin, overlay }) => origin !== "import" && overlay !== "applied"),
     ...runs.map((run) => ({ version: run.version, time: run.time, run })),
   ].sort((a, b) => a.time - b.time);
 }

@@ -5,10 +5,11 @@ import type { Run, Skill } from "../library/model.ts";
 import { isObserved } from "../library/versions.ts";
 import { compareRuns, HORIZON, runsNeeded } from "./before-after.ts";
 import { type Era, erasOf } from "./eras.ts";
+import { evaluateTrial } from "./evaluate-trial.ts";
 import type { Evaluation } from "./evaluation.ts";
 import { checkFindings } from "./recurrence.ts";
 import { observationsOf, sideOf } from "./side.ts";
-import { type Facts, nextStepOf, summaryOf } from "./wording.ts";
+import { type Facts, NO_LONGER_IN_USE, nextStepOf, summaryOf } from "./wording.ts";
 
 /** The model on each side is that of most of this many runs next to the change. */
 const RUNS_NAMING_THE_MODEL = 20;
@@ -80,6 +81,7 @@ function evaluateChange(skill: Skill, change: Change, findings: readonly Finding
     label: skill.label,
     ts: new Date(era.time).toISOString(),
     source,
+    trial: null,
     amendment: era.amendment?.id ?? null,
     reason: era.amendment?.reason ?? skill.versions.find(({ version }) => version === era.version)?.label ?? null,
     state,
@@ -101,12 +103,40 @@ function evaluateChange(skill: Skill, change: Change, findings: readonly Finding
   return { ...facts, summary: summaryOf(facts), next: nextStepOf(facts) };
 }
 
-/** Every change of the skill's version, oldest first. `findings` are the current ones, of this skill or of all. */
-export const evaluateChanges = (skill: Skill, findings: readonly Finding[]): Evaluation[] =>
-  changesOf(skill).map((change) => evaluateChange(skill, change, findings));
-
-/** The skill's latest change of version, if it has had one. */
-export function evaluateLatest(skill: Skill, findings: readonly Finding[]): Evaluation | undefined {
-  const change = changesOf(skill).at(-1);
-  return change && evaluateChange(skill, change, findings);
+/** A change of version or a trial, not yet judged. */
+interface Entry {
+  readonly time: number;
+  readonly evaluate: () => Evaluation;
 }
+
+/** Oldest first, and a running trial last. */
+function entriesOf(skill: Skill, findings: readonly Finding[]): Entry[] {
+  const changes = new Set(changesOf(skill));
+  const trials = skill.trials.map((trial): Entry => {
+    const evaluation = evaluateTrial(skill, trial);
+    const { ts, end } = trial;
+    // The arms say more than the runs before and after could, so a trial that was decided stands for its adoption.
+    const isDecided = end?.cause === "adopted" && evaluation.verdict !== "NOT ENOUGH DATA";
+    const adoption = isDecided ? [...changes].find(({ era }) => era.time === Date.parse(end.ts)) : undefined;
+    if (!adoption) return { time: end ? Date.parse(ts) : Number.MAX_SAFE_INTEGER, evaluate: () => evaluation };
+    changes.delete(adoption);
+    const [state, amendment] = [stateOf(skill, adoption), adoption.era.amendment?.id ?? null];
+    const next = state === "current" ? evaluation.next : NO_LONGER_IN_USE;
+    return { time: adoption.era.time, evaluate: () => ({ ...evaluation, state, amendment, next }) };
+  });
+  return [
+    ...[...changes].map((change) => ({
+      time: change.era.time,
+      evaluate: () => evaluateChange(skill, change, findings),
+    })),
+    ...trials,
+  ].sort((a, b) => a.time - b.time);
+}
+
+/** Every change of the skill's version and every trial, oldest first. `findings` are the current ones. */
+export const evaluateChanges = (skill: Skill, findings: readonly Finding[]): Evaluation[] =>
+  entriesOf(skill, findings).map(({ evaluate }) => evaluate());
+
+/** The skill's latest change of version or trial, if it has had one. */
+export const evaluateLatest = (skill: Skill, findings: readonly Finding[]): Evaluation | undefined =>
+  entriesOf(skill, findings).at(-1)?.evaluate();

@@ -1,3 +1,4 @@
+import type { TrialRecord } from "../../data-schema/records/trial.ts";
 import type { MedianInterval, RateInterval } from "../statistics/interval.ts";
 import type { Verdict } from "./verdict.ts";
 
@@ -40,7 +41,13 @@ export interface FindingCheck {
   readonly runs: number;
 }
 
-/** One change of version, judged. Plain data. */
+export interface TrialFacts {
+  readonly id: string;
+  readonly status: "running" | NonNullable<TrialRecord["end"]>["cause"];
+  readonly ended: string | null;
+}
+
+/** One change of version, or one trial, judged. Plain data. */
 export interface Evaluation {
   readonly skill: string;
   readonly key: string;
@@ -48,7 +55,9 @@ export interface Evaluation {
   /** When the change was made, or else first seen. */
   readonly ts: string;
   /** `edit` is by anything but skillops; `unknown` is for a skill that was never found on disk. */
-  readonly source: "amendment" | "rollback" | "edit" | "plugin-update" | "unknown";
+  readonly source: "amendment" | "rollback" | "edit" | "plugin-update" | "unknown" | "trial";
+  /** In a trial, `before` and `after` are the arms with the old and the new text, over the same period. */
+  readonly trial: TrialFacts | null;
   /** The amendment's id and reason, or the plugin's release. */
   readonly amendment: string | null;
   readonly reason: string | null;

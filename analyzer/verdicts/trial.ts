@@ -1,7 +1,6 @@
+import type { Arm } from "../../data-schema/overlays/exchange.ts";
 import { type Observation, tallyBySession } from "../statistics/sessions.ts";
 import { LARGE_EFFECT_POINTS, type Verdict } from "./verdict.ts";
-
-export type Arm = "control" | "candidate";
 
 export interface TrialRun extends Observation {
   readonly arm: Arm;

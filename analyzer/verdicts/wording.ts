@@ -76,11 +76,13 @@ export function summaryOf(facts: Facts): string {
   return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
 }
 
+export const NO_LONGER_IN_USE = "Nothing to do: this version is no longer in use.";
+
 export function nextStepOf(facts: Facts): string {
   const { verdict, state, rollback, source } = facts;
   const command = (name: string): string => `\`skillops ${name} ${shellWord(facts.label)}\``;
   const check = mostTelling(facts.findings);
-  if (state !== "current") return "Nothing to do: this version is no longer in use.";
+  if (state !== "current") return NO_LONGER_IN_USE;
   if (rollback) return `Restore the old version: \`${rollback}\`.`;
   if (verdict === "DEGRADED") {
     return source === "plugin-update"

@@ -17,6 +17,8 @@ const NO_HISTORY = {
   feedback: [],
   versions: [],
   amendments: [],
+  overlays: [],
+  trials: [],
   sessions: [],
   listings: [],
   events: [],

@@ -5,6 +5,7 @@ import { defineAuditCommands } from "./definitions/audit.ts";
 import { defineGuardCommands } from "./definitions/guards.ts";
 import { defineInsightCommands } from "./definitions/insights.ts";
 import { defineSetupCommands } from "./definitions/setup.ts";
+import { defineTrialCommands } from "./definitions/trial.ts";
 import { defineTuiCommand } from "./definitions/tui.ts";
 
 /** The definitions hold only names, options and help. Each command's code is loaded when it runs. */
@@ -18,6 +19,7 @@ export function createProgram(): Command {
   defineInsightCommands(program);
   defineTuiCommand(program);
   defineAmendmentCommands(program.commandsGroup("Improve:"));
+  defineTrialCommands(program);
   defineGuardCommands(program.commandsGroup("Enforce:"));
   defineSetupCommands(program.commandsGroup("Set up:"));
   return program;

@@ -4,6 +4,7 @@ import { loadConfig } from "../../data-schema/config.ts";
 import { unfinishedChanges } from "../../data-schema/journal.ts";
 import { AMENDMENTS } from "../../data-schema/ledger/amendments.ts";
 import { type Ledger, openLedger } from "../../data-schema/ledger/ledger.ts";
+import { OVERLAYS, TRIALS } from "../../data-schema/ledger/overlays.ts";
 import { EVENTS, FEEDBACK, LISTINGS, OUTCOMES, SESSIONS, USAGE, VERSIONS } from "../../data-schema/ledger/streams.ts";
 import { findPlaces, type Places } from "../../data-schema/places.ts";
 import type { Inventory } from "../../data-schema/skill.ts";
@@ -43,6 +44,8 @@ async function readRecords(ledger: Ledger): Promise<Records> {
     feedback: await ledger.read(FEEDBACK),
     versions: await ledger.read(VERSIONS),
     amendments: await ledger.read(AMENDMENTS),
+    overlays: await ledger.read(OVERLAYS),
+    trials: await ledger.read(TRIALS),
     sessions: await ledger.read(SESSIONS),
     listings: await ledger.read(LISTINGS),
     events: await ledger.read(EVENTS),
@@ -87,7 +90,11 @@ export async function refreshWorkspace({
     progress: progress?.update,
   });
   progress?.clear();
-  const records = await readRecords(ledger);
+  let records = await readRecords(ledger);
+  if (records.overlays.length + records.trials.length > 0) {
+    await (await import("./overlays/upkeep.ts")).keepUp({ options, places, ledger, inventory, records }, now);
+    records = await readRecords(ledger);
+  }
   const project = options.project === undefined ? undefined : projectNamed(options.project, places, records);
   const { config: guardConfig } = await loadConfig(places);
   const library = { ...buildLibrary(records, inventory.skills, { ...period, project }, now), guardConfig };

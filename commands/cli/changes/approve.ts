@@ -8,19 +8,30 @@ import { print, printJson } from "../output/print.ts";
 import type { Workspace } from "../workspace.ts";
 import { carryOut, fullTimeline } from "./planning.ts";
 import { changeReport, visibleDiff } from "./report.ts";
-import { refuseIfInPluginCache } from "./target.ts";
 
 export interface ChangeOptions extends HistoryOptions {
   readonly yes?: boolean;
   readonly dryRun?: boolean;
 }
 
-/** Shows the plan, asks, applies it and says what was done. */
-export async function approveAndApply(workspace: Workspace, plan: Plan, options: ChangeOptions): Promise<void> {
-  const { target, from, to, purpose, diff, callouts } = plan;
-  const name = shellWord(target.label);
-  const facts = { skill: target.name, file: target.file, from: from ?? null, to, ...purpose, diff, callouts };
-  refuseIfInPluginCache(target);
+export const factsOf = ({ target, from, to, purpose, diff, callouts }: Plan): object => ({
+  skill: target.name,
+  file: target.file,
+  from: from ?? null,
+  to,
+  ...purpose,
+  diff,
+  callouts,
+});
+
+/** Shows the plan, and asks whether to do `action`. After a dry run it names the `command` instead, and is false. */
+export async function isApproved(
+  plan: Plan,
+  options: ChangeOptions,
+  action: string,
+  command: string,
+): Promise<boolean> {
+  const { target, purpose, diff, callouts } = plan;
   if (!options.json) {
     await print([
       { heading: `${target.label}: ${purpose.reason}` },
@@ -30,17 +41,27 @@ export async function approveAndApply(workspace: Workspace, plan: Plan, options:
     process.stdout.write("\n");
   }
   if (options.dryRun) {
-    if (options.json) return printJson({ applied: false, ...facts });
-    const command = `skillops ${purpose.action} ${name} ${purpose.proposal ?? to}`;
-    return print([{ text: `Nothing was changed. \`${command}\` makes exactly this change.` }]);
+    if (options.json) printJson({ applied: false, ...factsOf(plan) });
+    else await print([{ text: `Nothing was changed. \`${command}\` makes exactly this change.` }]);
+    return false;
   }
   if (options.json && !options.yes) {
     process.stderr.write(visibleDiff([diff, ...callouts.map(({ message }) => `! ${message}\n`)].join("")));
   }
-  await confirm(purpose.action === "amend" ? `amend ${name}` : `roll back ${name}`, options);
+  await confirm(action, options);
+  return true;
+}
+
+/** Shows the plan, asks, applies it and says what was done. */
+export async function approveAndApply(workspace: Workspace, plan: Plan, options: ChangeOptions): Promise<void> {
+  const { target, to, purpose } = plan;
+  const name = shellWord(target.label);
+  const action = `${purpose.action === "amend" ? "amend" : "roll back"} ${name}`;
+  if (!(await isApproved(plan, options, action, `skillops ${purpose.action} ${name} ${purpose.proposal ?? to}`)))
+    return;
 
   const done = await carryOut(workspace, plan);
-  if (options.json) return printJson({ applied: true, amendment: done.amendment.id, ...facts });
+  if (options.json) return printJson({ applied: true, amendment: done.amendment.id, ...factsOf(plan) });
   const now = versionName(fullTimeline(done.workspace, target.key), to);
   const outcome = now === "no skill" ? "is removed" : `is now at ${now}`;
   const next =

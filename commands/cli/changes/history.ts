@@ -15,6 +15,7 @@ const SOURCES: Readonly<Record<HistoryEntry["source"], string>> = {
   "first-seen": "first seen",
   edit: "edited by hand",
   "plugin-update": "plugin update",
+  overlay: "overlay applied again",
   import: "imported backup",
   observed: "seen in transcripts",
   amendment: "amended",

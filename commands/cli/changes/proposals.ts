@@ -10,9 +10,9 @@ import { Refusal } from "../../../data-schema/errors.ts";
 import { type Proposal, readProposals } from "../../../data-schema/proposals.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
 import { identityOf } from "../../../data-schema/skill.ts";
-import { currentFiles } from "../../../data-schema/skill-swaps.ts";
 import { oneLine, shellWord } from "../../../data-schema/text/printable.ts";
 import { openQuotes } from "../../../observers/transcripts/quotes.ts";
+import { filesInForce } from "../overlays/overlay.ts";
 import type { Workspace } from "../workspace.ts";
 import { fullTimeline } from "./planning.ts";
 import { stageDraft } from "./staging.ts";
@@ -35,7 +35,7 @@ export function stageMechanical(workspace: Workspace, skill: Skill, findings: re
   }
   const target = targetOf(workspace, skill);
   const commandAt = openQuotes(workspace.places).call;
-  return mechanicalDrafts({ skill, findings, files: currentFiles(target), commandAt }).map((draft) =>
+  return mechanicalDrafts({ skill, findings, files: filesInForce(workspace, target), commandAt }).map((draft) =>
     stageDraft(workspace, target, draft),
   );
 }
@@ -57,7 +57,7 @@ export const openProposals = (workspace: Workspace, skill: Skill): Proposal[] =>
   readProposals(workspace.places, skill.name).filter(
     (proposal) =>
       isFor(skill, proposal) &&
-      proposal.from === versionOf(currentFiles(targetOf(workspace, identityOf(proposal.key)))) &&
+      proposal.from === versionOf(filesInForce(workspace, targetOf(workspace, identityOf(proposal.key)))) &&
       !rolledBackAmendments(workspace, proposal.key).some((undone) => repeats(proposal, undone)),
   );
 

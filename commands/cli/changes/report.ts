@@ -12,6 +12,6 @@ export const visibleDiff = (diff: string): string =>
     .replace(INVISIBLE, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
 
 export const changeReport = ({ diff, callouts }: { diff: string; callouts: readonly Callout[] }): Document => [
-  { verbatim: visibleDiff(diff), language: "diff" },
+  diff !== "" && { verbatim: visibleDiff(diff), language: "diff" },
   callouts.length > 0 && { items: callouts.map(({ message }) => ({ marker: toned("warn", "!"), text: message })) },
 ];

@@ -2,12 +2,10 @@ import { findSkill } from "../../../analyzer/library/find-skill.ts";
 import { openWorkspace } from "../workspace.ts";
 import { approveAndApply, type ChangeOptions } from "./approve.ts";
 import { planRollback } from "./planning.ts";
-import { refuseIfInPluginCache, targetOf } from "./target.ts";
 
 export async function rollback(name: string, version: string | undefined, options: ChangeOptions): Promise<void> {
   const workspace = await openWorkspace(options);
   const skill = findSkill(workspace.library, name, workspace.project);
-  if (skill.installed) refuseIfInPluginCache(targetOf(workspace, skill));
   await approveAndApply(workspace, planRollback(workspace, skill, version), options);
 }
 

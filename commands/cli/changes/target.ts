@@ -32,11 +32,3 @@ export function targetOf({ places, library, inventory }: Workspace, identity: Sk
     ? { key, name, label, form: "command", file: `${path.join(root, "commands", ...parts)}.md` }
     : { key, name, label, form: "skill", file: path.join(root, "skills", name, MAIN_FILE) };
 }
-
-export function refuseIfInPluginCache({ label, plugin }: Target): void {
-  if (!plugin?.inCache) return;
-  throw new Refusal(
-    `${label} is in Claude Code's plugin cache, which the next update overwrites, so skillops does not write there.`,
-    `Copy it into your own skills folder and change the copy, or send the change to the author of ${plugin.name}.`,
-  );
-}

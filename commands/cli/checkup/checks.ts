@@ -1,6 +1,7 @@
 import type { Check } from "./check.ts";
 import { checkConfig, checkLedger, checkSkillFiles } from "./data.ts";
 import { checkHooksEnabled, checkInstall } from "./installs.ts";
+import { checkMod } from "./mod.ts";
 import { checkCoverage, checkObserverErrors } from "./observers.ts";
 import { checkPredecessor } from "./predecessor.ts";
 import { checkRetention, checkTranscripts } from "./transcripts.ts";
@@ -12,6 +13,7 @@ export const CHECKS: Readonly<Record<string, Check>> = {
   Node: checkNode,
   Install: checkInstall,
   Hooks: checkHooksEnabled,
+  Overlays: checkMod,
   Coverage: checkCoverage,
   Observers: checkObserverErrors,
   Transcripts: checkTranscripts,

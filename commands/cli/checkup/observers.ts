@@ -8,10 +8,10 @@ import { type Check, error, type Problem, type Setup, warning } from "./check.ts
 
 const RECENT_DAYS = 7;
 /** `claude -p` can exit before a hook has run, so it takes a few in a row to show that the hooks are broken. */
-const STREAK = 3;
+export const STREAK = 3;
 
 /** The runs that an installed hook should have seen. A preloaded skill or a refused launch fires none. */
-function observableRuns({ installs, places }: Setup, library: Library): Run[] {
+export function observableRuns({ installs, places }: Pick<Setup, "installs" | "places">, library: Library): Run[] {
   const sessionStarts = new Map(library.sessions.map(({ id, ts }) => [id, Date.parse(ts)]));
   const reaches = installs.map(({ root, project }) => ({
     since: fs.statSync(path.join(root, "observers", "hooks.json"), { throwIfNoEntry: false })?.ctimeMs ?? Infinity,
@@ -26,7 +26,7 @@ function observableRuns({ installs, places }: Setup, library: Library): Run[] {
 }
 
 /** How many of the latest runs in a row `source` did not see. */
-const missedLately = (runs: readonly Run[], source: Run["seenBy"][number]): number =>
+export const missedLately = (runs: readonly Run[], source: Run["seenBy"][number]): number =>
   runs.length - 1 - runs.findLastIndex(({ seenBy }) => seenBy.includes(source));
 
 /** Hooks and transcripts each show what the other one misses. */

@@ -6,9 +6,10 @@ import { type Check, error } from "./check.ts";
 const OLDEST_HOST = "2.1.157";
 const OLDEST_NODE = engines.node.replace(">=", "");
 
-const isOlder = (version: string, than: string): boolean => version.localeCompare(than, "en", { numeric: true }) < 0;
+export const isOlder = (version: string, than: string): boolean =>
+  version.localeCompare(than, "en", { numeric: true }) < 0;
 
-function versionOnPath(program: string): string | undefined {
+export function versionOnPath(program: string): string | undefined {
   const { stdout } = spawnSync(program, ["--version"], { encoding: "utf8", timeout: 10_000, windowsHide: true });
   return stdout?.match(/\d+\.\d+\.\d+/)?.[0];
 }

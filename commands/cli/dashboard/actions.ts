@@ -8,7 +8,6 @@ import type { Action, Confirmation, Done } from "../../../tui/backend.ts";
 import { carryOut, fullTimeline, planProposal, planRollback } from "../changes/planning.ts";
 import { findProposal } from "../changes/proposals.ts";
 import { changeReport } from "../changes/report.ts";
-import { refuseIfInPluginCache } from "../changes/target.ts";
 import { toned } from "../output/document.ts";
 import { rate } from "../rating.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
@@ -52,7 +51,6 @@ function prepareRating(skill: Skill, action: Action & { kind: "rate" }): Prepare
 
 function preparePlan(plan: Plan): Prepared {
   const { target, purpose, from, to } = plan;
-  refuseIfInPluginCache(target);
   const [diff = false, ...callouts] = changeReport(plan);
   return {
     confirmation: {

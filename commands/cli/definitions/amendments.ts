@@ -37,6 +37,7 @@ export function defineAmendmentCommands(program: Command): void {
     .argument("[proposal]", "an id from `skillops improve`")
     .option("--from <path>", "a new SKILL.md, or a folder with all of the skill's files")
     .option("--reason <text>", "why, for the history; goes with --from")
+    .option("--trial", "change no file: give half of your sessions the new text, and compare")
     .action(async (skill, id, options) => (await import("../changes/amend.ts")).amend(skill, id, options));
 
   defineEvaluateCommand(program);

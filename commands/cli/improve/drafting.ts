@@ -8,13 +8,13 @@ import type { Skill } from "../../../analyzer/library/model.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
 import type { Proposal } from "../../../data-schema/proposals.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
-import { currentFiles } from "../../../data-schema/skill-swaps.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { openQuotes } from "../../../observers/transcripts/quotes.ts";
 import { compareStored } from "../changes/comparison.ts";
 import { rolledBackAmendments } from "../changes/proposals.ts";
 import { stageDraft } from "../changes/staging.ts";
 import { targetOf } from "../changes/target.ts";
+import { filesInForce } from "../overlays/overlay.ts";
 import type { Workspace } from "../workspace.ts";
 import { askClaude } from "./worker.ts";
 
@@ -28,7 +28,7 @@ export function gatherEvidence(workspace: Workspace, skill: Skill, findings: rea
       throw error;
     }
   }
-  const files = skill.installed ? currentFiles(skill.installed) : [];
+  const files = skill.installed ? filesInForce(workspace, skill.installed) : [];
   return evidencePack(skill, { findings, files, quotes: openQuotes(workspace.places), diffOf });
 }
 
@@ -40,7 +40,7 @@ export function stageEdits(
   answer: unknown,
 ): Proposal | undefined {
   const target = targetOf(workspace, skill);
-  const draft = draftFromEdits(answer, pack, currentFiles(target));
+  const draft = draftFromEdits(answer, pack, filesInForce(workspace, target));
   const proposal = draft && stageDraft(workspace, target, draft);
   const undone = rolledBackAmendments(workspace, skill.key).find(({ to }) => to === proposal?.to);
   if (!undone) return proposal;

@@ -1,6 +1,6 @@
 import type { Skill } from "../../../analyzer/library/model.ts";
 import type { MedianInterval } from "../../../analyzer/statistics/interval.ts";
-import type { Evaluation, Rate, Side } from "../../../analyzer/verdicts/evaluation.ts";
+import type { Evaluation, Rate, Side, TrialFacts } from "../../../analyzer/verdicts/evaluation.ts";
 import type { Verdict } from "../../../analyzer/verdicts/verdict.ts";
 import { describeCheck } from "../../../analyzer/verdicts/wording.ts";
 import { day } from "../../../data-schema/text/dates.ts";
@@ -28,12 +28,25 @@ const SOURCES: Readonly<Record<Evaluation["source"], string>> = {
   edit: "edited",
   "plugin-update": "updated",
   unknown: "changed",
+  trial: "put on trial",
+};
+
+const TRIAL_FATES: Readonly<Record<TrialFacts["status"], string>> = {
+  running: "",
+  adopted: "adopted",
+  stopped: "stopped",
+  harmful: "withdrawn as harmful",
+  superseded: "cut short by another change to its text",
 };
 
 const verdictSpan = ({ verdict }: Evaluation): Styled => toned(TONES[verdict], verdict);
 
 /** Only skillops knows the moment of its own changes. Any other was made at some time before it was first seen. */
-function whatHappened({ source, ts, amendment, state }: Evaluation): string {
+function whatHappened({ source, ts, amendment, state, trial }: Evaluation): string {
+  if (trial) {
+    const end = trial.ended ? `, and ${TRIAL_FATES[trial.status]} on ${day(Date.parse(trial.ended))}` : "";
+    return `${SOURCES[source]} on ${day(Date.parse(ts))}${end}`;
+  }
   const fate = state === "current" ? "" : `, since ${state.replace("-", " ")}`;
   return `${SOURCES[source]} ${amendment === null ? "on or before" : "on"} ${day(Date.parse(ts))}${fate}`;
 }
@@ -65,10 +78,11 @@ export function evaluationDetail(evaluation: Evaluation): Document {
     .filter(([, ...sides]) => sides.some((text) => text !== NONE));
   const why =
     reason === null ? "" : `${source === "plugin-update" ? " to release" : ":"} ${oneLine(reason, LONGEST_REASON)}`;
+  const [old, now] = source === "trial" ? ["Old text", "New text"] : ["Before", "After"];
   return [
     { heading: [`${label}: `, verdictSpan(evaluation)] },
     { text: toned("faint", `It was ${whatHappened(evaluation)}${why}`) },
-    { columns: [{ title: "" }, { title: "Before (95% interval)" }, { title: "After" }], rows },
+    { columns: [{ title: "" }, { title: `${old} (95% interval)` }, { title: now }], rows },
     // The sentence below names one finding, the most telling.
     findings.length > 1 && { items: findings.map((check) => ({ marker: "-", text: describeCheck(check) })) },
     { text: summary },
@@ -105,8 +119,8 @@ function waitingTable(evaluations: readonly Evaluation[]): Block {
 }
 
 export function evaluationsOverview(workspace: Workspace, evaluations: readonly Evaluation[]): Document {
-  const isWaiting = ({ verdict, findings }: Evaluation): boolean =>
-    verdict === "NOT ENOUGH DATA" && findings.length === 0;
+  const isWaiting = ({ verdict, findings, trial }: Evaluation): boolean =>
+    verdict === "NOT ENOUGH DATA" && findings.length === 0 && !trial;
   const waiting = evaluations.filter(isWaiting);
   const told = Object.keys(TONES).flatMap((verdict) =>
     evaluations.filter((each) => each.verdict === verdict && !isWaiting(each)),

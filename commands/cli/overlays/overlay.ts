@@ -1,0 +1,115 @@
+// A skill in the plugin cache is changed through an overlay: a patch that the mod applies as the skill loads.
+import { randomUUID } from "node:crypto";
+import { exclusively, timeFor } from "../../../analyzer/amendments/apply.ts";
+import { changedSince, type Plan, type Target, versionOf } from "../../../analyzer/amendments/plan.ts";
+import { whyNotServable } from "../../../analyzer/amendments/servable.ts";
+import { Refusal } from "../../../data-schema/errors.ts";
+import { AMENDMENTS } from "../../../data-schema/ledger/amendments.ts";
+import { OVERLAYS, openOverlays } from "../../../data-schema/ledger/overlays.ts";
+import { FORMAT_VERSION } from "../../../data-schema/ledger/stream.ts";
+import { VERSIONS } from "../../../data-schema/ledger/streams.ts";
+import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
+import type { OverlayRecord } from "../../../data-schema/records/overlay.ts";
+import { currentFiles } from "../../../data-schema/skill-swaps.ts";
+import { shellWord } from "../../../data-schema/text/printable.ts";
+import { loadVersion, saveVersion, type VersionFile } from "../../../data-schema/version-store.ts";
+import { recordVersions, storedVersionRecord } from "../../../observers/skills/versions.ts";
+import type { Workspace } from "../workspace.ts";
+import { obstacleToMod } from "./availability.ts";
+
+export const needsOverlay = ({ plugin }: Pick<Target, "plugin">): boolean => plugin?.inCache === true;
+
+export const overlayOf = ({ records }: Pick<Workspace, "records">, key: string): OverlayRecord | undefined =>
+  openOverlays(records.overlays).find((overlay) => overlay.key === key);
+
+/** The version that the model gets outside a trial: the one on disk, or the one that an overlay makes of it. */
+function versionInForce(overlay: OverlayRecord | undefined, onDisk: string | undefined): string | undefined {
+  return overlay?.state === "applied" && overlay.base === onDisk ? overlay.version : onDisk;
+}
+
+/** The skill as the model gets it outside a trial. Every change starts from this. */
+export function filesInForce(workspace: Workspace, skill: Pick<Target, "key" | "form" | "file">): VersionFile[] {
+  const files = currentFiles(skill);
+  const overlay = overlayOf(workspace, skill.key);
+  if (!overlay || versionInForce(overlay, versionOf(files)) !== overlay.version) return files;
+  try {
+    return loadVersion(workspace.places, overlay.version);
+  } catch (error) {
+    // A damaged overlay is not served.
+    if (error instanceof Refusal) return files;
+    throw error;
+  }
+}
+
+/** Refuses a plan whose result the mod could not serve. `alternative` is what to do instead. */
+export function checkServable(workspace: Workspace, { target, to }: Plan, means: string, alternative: string): void {
+  const limit = whyNotServable(target.form, currentFiles(target), loadVersion(workspace.places, to));
+  if (limit) throw new Refusal(`${means} cannot deliver this change to ${target.label}: ${limit}.`, alternative);
+  const obstacle = workspace.options.demo ? undefined : obstacleToMod(workspace);
+  if (!obstacle) return;
+  throw new Refusal(
+    `${means} needs the skillops mod, which does not run: ${obstacle.reason}.`,
+    `${obstacle.fix} Otherwise: ${alternative}`,
+  );
+}
+
+export function alternativeToOverlay({ target, purpose }: Plan): string {
+  const patch = purpose.proposal && `: \`skillops diff ${shellWord(target.label)} ${purpose.proposal} --patch\``;
+  return `Copy the skill out of the plugin cache into your own skills folder and change the copy, or send the change to the author of ${target.plugin?.name}${patch ?? ""}.`;
+}
+
+/** The plan with what it means for a skill in the plugin cache. Going back to the plugin's own text needs no mod. */
+export function asOverlay(workspace: Workspace, plan: Plan): Plan {
+  if (!needsOverlay(plan.target) || plan.to === versionOf(currentFiles(plan.target))) return plan;
+  checkServable(workspace, plan, "An overlay", alternativeToOverlay(plan));
+  const replaced = overlayOf(workspace, plan.target.key)?.state === "conflict";
+  const message = `This is an overlay: the plugin's files stay as they are, and the change is made as the skill loads.${replaced ? " It replaces the overlay that is in conflict." : ""}`;
+  return { ...plan, callouts: [...plan.callouts, { kind: "delivery", message }] };
+}
+
+/** The rollback of an overlay that is not being served, as after a conflict. The model's text stays as it is. */
+export function planDropping(workspace: Workspace, target: Target): Plan | undefined {
+  const onDisk = overlayOf(workspace, target.key) && versionOf(currentFiles(target));
+  if (!onDisk || versionOf(filesInForce(workspace, target)) !== onDisk) return undefined;
+  const message = "The model already gets the plugin's own text. After this, no update brings the overlay back.";
+  const purpose = { action: "rollback", reason: "Drop the overlay", findings: [] } satisfies Plan["purpose"];
+  return { target, from: onDisk, to: onDisk, purpose, diff: "", callouts: [{ kind: "delivery", message }] };
+}
+
+/**
+ * Runs `record` once the plan's versions are on record, if the skill is still as the plan found it. It is given the
+ * envelope for its records, and the version on disk.
+ */
+export function whileUnchanged<T>(
+  workspace: Workspace,
+  { target, from, to }: Plan,
+  record: (envelope: Pick<OverlayRecord, "v" | "id" | "ts" | "key">, onDisk: string) => Promise<T>,
+): Promise<T> {
+  const { places, ledger, inventory, records } = workspace;
+  const { key } = target;
+  return exclusively(places, async () => {
+    const latest = { ...workspace, records: { ...records, overlays: await ledger.read(OVERLAYS) } };
+    if (versionOf(filesInForce(latest, target)) !== from) throw changedSince(target, "the diff was made");
+    const onDisk = saveVersion(places, currentFiles(target), { flush: true });
+    // A plugin's skill that has never run is not on record yet.
+    const installed = inventory.skills.filter((skill) => skill.key === key);
+    await recordVersions(places, ledger, installed, Date.now());
+    const ts = await timeFor(ledger, key, Date.now());
+    if (to !== onDisk) {
+      const staged = storedVersionRecord(places, { key, version: to, origin: "staged" }, Date.parse(ts));
+      await ledger.commit(VERSIONS, [staged]);
+    }
+    return record({ v: FORMAT_VERSION, id: randomUUID(), ts, key }, onDisk);
+  });
+}
+
+/** Records the plan as the skill's overlay. The next catch-up hands it to the mod. */
+export const applyOverlay = (workspace: Workspace, plan: Plan): Promise<AmendmentRecord> =>
+  whileUnchanged(workspace, plan, async (envelope, upstream) => {
+    const { target, from, to, purpose } = plan;
+    const amendment = { ...envelope, skill: target.name, from, to, ...purpose };
+    const state = to === upstream ? "removed" : "applied";
+    await workspace.ledger.commit(AMENDMENTS, [amendment]);
+    await workspace.ledger.commit(OVERLAYS, [{ ...envelope, state, base: upstream, version: to, upstream }]);
+    return amendment;
+  });

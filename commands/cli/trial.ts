@@ -1,0 +1,58 @@
+import { findSkill } from "../../analyzer/library/find-skill.ts";
+import { evaluateTrial } from "../../analyzer/verdicts/evaluate-trial.ts";
+import type { Proposal } from "../../data-schema/proposals.ts";
+import { shellWord } from "../../data-schema/text/printable.ts";
+import { approveAndApply, type ChangeOptions, factsOf, isApproved } from "./changes/approve.ts";
+import { confirm } from "./confirm.ts";
+import type { HistoryOptions } from "./definitions/history-options.ts";
+import { toned } from "./output/document.ts";
+import { print, printJson } from "./output/print.ts";
+import { planAdoption, planTrial, runningTrialOf, startTrial, stopTrial } from "./overlays/trials.ts";
+import { caveats, coverageOf } from "./reports/coverage.ts";
+import { evaluationDetail } from "./reports/evaluations.ts";
+import { openWorkspace, type Workspace } from "./workspace.ts";
+
+/** `amend --trial` */
+export async function start(workspace: Workspace, proposal: Proposal, options: ChangeOptions): Promise<void> {
+  const plan = planTrial(workspace, proposal);
+  const name = shellWord(plan.target.label);
+  const command = `skillops amend ${name} ${proposal.id} --trial`;
+  if (!(await isApproved(plan, options, `start a trial of ${name}`, command))) return;
+  const { trial } = await startTrial(workspace, plan);
+  if (options.json) return printJson({ applied: false, trial: trial.id, ...factsOf(plan) });
+  const next = `\`skillops trial show ${name}\` says how it stands, and \`skillops trial stop ${name}\` ends it.`;
+  await print([{ text: [toned("good", "✓"), ` The trial of ${plan.target.label} has begun. ${next}`] }]);
+}
+
+/** Each skill's latest trial, newest first. */
+export async function showTrials(name: string | undefined, options: HistoryOptions): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const { library } = workspace;
+  const skill = name === undefined ? undefined : findSkill(library, name, workspace.project);
+  const trials = (skill ? [skill] : library.skills)
+    .flatMap((each) => each.trials.slice(-1).map((trial) => evaluateTrial(each, trial)))
+    .sort((a, b) => Date.parse(b.ts) - Date.parse(a.ts));
+  if (options.json) return printJson({ trials, ...coverageOf(workspace) });
+  const start = `\`skillops amend ${skill ? shellWord(skill.label) : "<skill>"} <proposal> --trial\` starts one.`;
+  const none = { text: `${skill ? `${skill.label} has had no trial` : "No skill has had a trial"}. ${start}` };
+  await print([...(trials.length > 0 ? trials.flatMap(evaluationDetail) : [none]), caveats(workspace)]);
+}
+
+export async function adopt(name: string, options: ChangeOptions): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const skill = findSkill(workspace.library, name, workspace.project);
+  await approveAndApply(workspace, planAdoption(workspace, skill), options);
+}
+
+export async function stop(name: string, options: ChangeOptions): Promise<void> {
+  const workspace = await openWorkspace(options);
+  const skill = findSkill(workspace.library, name, workspace.project);
+  const trial = runningTrialOf(workspace, skill);
+  if (!options.json) await print([{ text: evaluateTrial(skill, trial).summary }]);
+  await confirm(`stop the trial of ${shellWord(skill.label)}`, options);
+  await stopTrial(workspace, skill);
+  if (options.json) return printJson({ stopped: true, skill: skill.name, trial: trial.id });
+  await print([
+    { text: [toned("good", "✓"), ` The trial of ${skill.label} is over. Every session gets the old text.`] },
+  ]);
+}
