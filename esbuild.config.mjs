@@ -5,6 +5,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { writeCompiled } from "./esbuild.bytecode.mjs";
 
 const entries = (extension) =>
   globSync(`{commands,observers,tui}/**/*.entry.${extension}`).map((file) => ({
@@ -24,6 +25,16 @@ const shared = {
   minify: true,
   mainFields: ["module", "main"],
   logLevel: "warning",
+};
+
+// Most commands need few of these, so each is a bundle of its own that is read on first use.
+const LIBRARIES = ["diff", "marked", "ndjson", "proper-lockfile", "tinyglobby", "unbash", "write-file-atomic", "yaml"];
+const librariesApart = {
+  name: "libraries-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: new RegExp(`^(${LIBRARIES.join("|")})$`) }, ({ kind, path }) =>
+      kind === "entry-point" ? undefined : { path: `./${path}.cjs`, external: true },
+    ),
 };
 
 const withoutReactDevtools = {
@@ -46,11 +57,14 @@ rmSync("dist", { recursive: true, force: true });
 await Promise.all([
   build({
     ...shared,
-    entryPoints: entries("ts"),
+    entryPoints: [...entries("ts"), ...LIBRARIES.map((name) => ({ in: name, out: name }))],
     format: "cjs",
     outExtension: { ".js": ".cjs" },
     define: { ...constants, "import.meta.url": "__filename", "import.meta.dirname": "__dirname" },
-  }),
+    supported: { "dynamic-import": false },
+    plugins: [librariesApart],
+    write: false,
+  }).then(({ outputFiles }) => outputFiles.forEach(writeCompiled)),
   build({
     ...shared,
     entryPoints: entries("tsx"),

@@ -16,7 +16,7 @@ const quoted = (word: string): string => (process.platform === "win32" ? `"${wor
 
 export async function hooksTest(paths: readonly string[], options: HooksTestOptions): Promise<void> {
   const cases = paths.flatMap(readCases);
-  const ownGuards = [process.execPath, path.join(__dirname, "guard-rules.cjs")].map(quoted).join(" ");
+  const ownGuards = [process.execPath, path.join(__dirname, "guard.cjs")].map(quoted).join(" ");
   const results: CaseResult[] = [];
   const queue = cases.entries();
   const work = async (): Promise<void> => {

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { errorCode, errorMessage, isSystemError, Refusal } from "../../data-schema/errors.ts";
 import { printable } from "../../data-schema/text/printable.ts";

@@ -6,6 +6,9 @@ import { exitOnSignals } from "./signals.ts";
 
 type Dashboard = typeof import("../../tui/dashboard.entry.tsx");
 
+/** Passed in by the launcher, since code that starts from bytecode cannot use `import()`. */
+declare const importModule: (url: string) => Promise<unknown>;
+
 export async function tui(options: HistoryOptions): Promise<void> {
   const { stdin, stdout, env } = process;
   if (options.json || !stdin.isTTY || !stdout.isTTY || env.TERM === "dumb") {
@@ -18,7 +21,7 @@ export async function tui(options: HistoryOptions): Promise<void> {
   const backend = startBackend({ options, demo });
   try {
     const bundle = pathToFileURL(path.join(import.meta.dirname, "dashboard.mjs"));
-    await ((await import(bundle.href)) as Dashboard).showDashboard(backend);
+    await ((await importModule(bundle.href)) as Dashboard).showDashboard(backend);
   } finally {
     await backend.close();
   }

@@ -78,11 +78,8 @@ describe("a fire", () => {
     expect(box.json("guard", "list", "bulk-staging").guards).toMatchObject([{ fires: 1, rules: { "add-all": 1 } }]);
   });
 
-  test("still blocks when the ledger cannot be written, or the bytecode cache is damaged", async () => {
+  test("still blocks when the ledger cannot be written", async () => {
     const box = guarded({ "bulk-staging": true }, { ".skillops/events.jsonl/in-the-way": "" });
-    expect(await box.said(bash("git add ."))).toContain("deny");
-    const cache = path.join(box.data, "cache", `guard-bytecode-${process.version}`);
-    fs.writeFileSync(cache, fs.readFileSync(cache).fill(7, 5000, 90_000));
     expect(await box.said(bash("git add ."))).toContain("deny");
   });
 });
