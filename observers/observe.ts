@@ -56,13 +56,14 @@ export async function observe({
   const used = new Set([...usage, ...served, ...reads.flatMap((read) => read.usage)].map(({ key }) => key));
   const versioned = inventory.skills.filter(({ key, plugin }) => !plugin?.inCache || used.has(key));
 
+  let { skills } = inventory;
   async function record(): Promise<void> {
     await recordPinnedVersions(places, ledger);
     await recordVersions(places, ledger, versioned, now, { readOnly });
-    await observeMod(places, ledger, inventory.skills, readOnly);
+    skills = await observeMod(places, ledger, inventory.skills, readOnly);
     await saving?.saveRecords(places, ledger, reads);
   }
   await (saving && !readOnly ? (await import("../data-schema/lock.ts")).inTurn(places, "ledger", record) : record());
   if (ledger.unsaved === undefined && !readOnly) remember(await ledgerSizes(ledger));
-  return { inventory, report };
+  return { inventory: { ...inventory, skills }, report };
 }

@@ -1,10 +1,20 @@
+import { isSystemError, Refusal } from "../errors.ts";
 import type { Places } from "../places.ts";
 import { splitFrontmatter } from "../split-frontmatter.ts";
 import { loadMainText } from "../version-store.ts";
 import type { Patch } from "./rebase.ts";
 
-export const storedBody = (places: Places, version: string): string =>
-  splitFrontmatter(loadMainText(places, version)).body;
+/** What is damaged in the store is not served, and `doctor` says so. */
+export function unlessDamaged<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal || isSystemError(error)) return undefined;
+    throw error;
+  }
+}
+
+const storedBody = (places: Places, version: string): string => splitFrontmatter(loadMainText(places, version)).body;
 
 /** The change of body between two stored versions. Refuses if either is damaged. */
 export const storedPatch = (places: Places, from: string, to: string): Patch => ({

@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { amendmentSchema } from "./amendment.ts";
 import { envelope } from "./common.ts";
 
 /** From `ts` on, how things stood with the patch of a plugin's skill. The latest record of a skill counts. */
@@ -15,5 +16,7 @@ export const overlaySchema = z.object({
   /** If an update of the plugin led to this record: the id of that version record, and the plugin's release. */
   update: z.optional(z.string()),
   label: z.optional(z.string()),
+  /** If the person's change led to it. Both are in one record so that a kill cannot part them. */
+  amendment: z.optional(amendmentSchema),
 });
 export type OverlayRecord = z.infer<typeof overlaySchema>;

@@ -13,7 +13,11 @@ export interface SkillPrompt {
 export interface Host {
   readonly plugin: { readonly root: string };
   readonly env: { get(name: string): Promise<string | undefined> };
-  readonly fs: { read(file: string): Promise<string>; write(file: string, text: string): Promise<void> };
+  readonly fs: {
+    exists(file: string): Promise<boolean>;
+    read(file: string): Promise<string>;
+    write(file: string, text: string): Promise<void>;
+  };
   readonly session: {
     id(): Promise<string>;
     cwd(): Promise<string>;

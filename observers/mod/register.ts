@@ -74,14 +74,14 @@ async function leaveSighting($: Host, load: SkillPrompt, reading: Promise<string
   const { skill, path: file = "" } = load;
   const { overlaid, trial } = delivery;
   const ts = new Date().toISOString();
+  const folder = await findDataFolder($);
+  // A write would create our folder open to other users. The hooks create it private.
+  if (!(await $.fs.exists(folder))) return;
   const [fileText, session, cwd] = await Promise.all([reading, $.session.id(), $.session.cwd()]);
   const isAsOnDisk = isRenderedFrom(renderingOf(load, fileText, undefined));
   const digest = isAsOnDisk ? await sha256(withoutByteOrderMark(fileText)) : undefined;
   const sighting: ModSighting = { ts, session, cwd, skill, file, digest, overlaid, trial };
-  await $.fs.write(
-    `${await findDataFolder($)}/${SIGHTINGS_FOLDER}/${crypto.randomUUID()}.json`,
-    JSON.stringify(sighting),
-  );
+  await $.fs.write(`${folder}/${SIGHTINGS_FOLDER}/${crypto.randomUUID()}.json`, JSON.stringify(sighting));
 }
 
 /** The one place where a load's errors stop: whatever happens, the model gets the host's own text. */

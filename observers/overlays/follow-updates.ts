@@ -1,4 +1,3 @@
-import { isSystemError, Refusal } from "../../data-schema/errors.ts";
 import { parseFrontmatter } from "../../data-schema/frontmatter.ts";
 import { shortHash } from "../../data-schema/hash.ts";
 import type { Ledger } from "../../data-schema/ledger/ledger.ts";
@@ -6,7 +5,7 @@ import { OVERLAYS } from "../../data-schema/ledger/overlays.ts";
 import { FORMAT_VERSION } from "../../data-schema/ledger/stream.ts";
 import { VERSIONS } from "../../data-schema/ledger/streams.ts";
 import { rebase } from "../../data-schema/overlays/rebase.ts";
-import { storedPatch } from "../../data-schema/overlays/stored-patch.ts";
+import { storedPatch, unlessDamaged } from "../../data-schema/overlays/stored-patch.ts";
 import type { Places } from "../../data-schema/places.ts";
 import type { OverlayRecord } from "../../data-schema/records/overlay.ts";
 import type { VersionRecord } from "../../data-schema/records/version.ts";
@@ -48,7 +47,8 @@ async function follow(places: Places, ledger: Ledger, first: OverlayRecord, read
   for (const update of updatesSince(first, await ledger.read(VERSIONS))) {
     const { key, version: upstream, label } = update;
     const time = Math.max(Date.parse(update.ts), Date.parse(overlay.ts) + 1);
-    const result = patchedFiles(places, overlay, upstream);
+    const result = unlessDamaged(() => patchedFiles(places, overlay, upstream));
+    if (!result) return;
     const outcome =
       typeof result === "string"
         ? { state: result, base: overlay.base, version: overlay.version }
@@ -84,10 +84,5 @@ export async function followUpdates(
   overlays: readonly OverlayRecord[],
   readOnly = false,
 ): Promise<void> {
-  for (const overlay of overlays) {
-    // A version that is damaged in the store leaves the overlay as it was, and `doctor` reports that.
-    await follow(places, ledger, overlay, readOnly).catch((error) => {
-      if (!(error instanceof Refusal) && !isSystemError(error)) throw error;
-    });
-  }
+  for (const overlay of overlays) await follow(places, ledger, overlay, readOnly);
 }

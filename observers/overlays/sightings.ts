@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod/mini";
-import { isSystemError, Refusal } from "../../data-schema/errors.ts";
+import { isSystemError } from "../../data-schema/errors.ts";
 import { shortHash } from "../../data-schema/hash.ts";
 import type { Ledger } from "../../data-schema/ledger/ledger.ts";
 import { OVERLAYS, TRIALS } from "../../data-schema/ledger/overlays.ts";
 import { FORMAT_VERSION } from "../../data-schema/ledger/stream.ts";
 import { USAGE, VERSIONS } from "../../data-schema/ledger/streams.ts";
 import { type ModSighting, withoutByteOrderMark } from "../../data-schema/overlays/exchange.ts";
+import { unlessDamaged } from "../../data-schema/overlays/stored-patch.ts";
 import type { Places } from "../../data-schema/places.ts";
 import { timestamp } from "../../data-schema/records/common.ts";
 import { type UsageRecord, usageSchema } from "../../data-schema/records/usage.ts";
@@ -51,11 +52,9 @@ async function deliveredVersions(
   ];
   const digests = new Map<string, string | undefined>();
   function digestOf(version: string): string | undefined {
-    try {
-      if (!digests.has(version))
-        digests.set(version, shortHash(withoutByteOrderMark(loadMainText(places, version)), 64));
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+    if (!digests.has(version)) {
+      const digest = unlessDamaged(() => shortHash(withoutByteOrderMark(loadMainText(places, version)), 64));
+      digests.set(version, digest);
     }
     return digests.get(version);
   }
