@@ -18,12 +18,15 @@ export function whyNotServable(
 
   const [old, next] = [splitFrontmatter(mainText(onDisk)), splitFrontmatter(mainText(wanted))];
   if (old.yaml !== next.yaml) return "it changes the frontmatter, which Claude Code reads from disk";
-  if (old.body === next.body) return "it changes nothing that the model reads";
+  if (old.body === next.body && changedFiles(onDisk, wanted).length > 0)
+    return "it changes nothing that the model reads";
 
   const declared = parseFrontmatter(mainText(onDisk)).fields.arguments;
   const slot = unservableSlot(templateOf(old.body, declared), templateOf(next.body, declared), form === "skill");
   if (!slot) return undefined;
-  return slot.kind === "shell"
-    ? `it adds, changes or removes inline shell, which Claude Code runs from the file on disk: ${oneLine(slot.text, 80)}`
-    : `it adds ${slot.text}, which Claude Code fills in only where the file on disk has it`;
+  if (slot.kind === "shell") {
+    return `it adds, changes or removes inline shell, which Claude Code runs from the file on disk: ${oneLine(slot.text, 80)}`;
+  }
+  const asText = slot.kind === "argument" ? ` (\\${slot.text} would be plain text)` : "";
+  return `it adds ${slot.text}, which Claude Code fills in only if the file on disk has it${asText}`;
 }

@@ -2,6 +2,7 @@ import { type Callout, calloutsFor } from "../../../analyzer/amendments/callouts
 import { diffFor } from "../../../analyzer/amendments/plan.ts";
 import { NO_SKILL, stepBefore, stepNamed, timelineOf } from "../../../analyzer/amendments/timeline.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
+import type { Places } from "../../../data-schema/places.ts";
 import { loadVersion, type VersionFile } from "../../../data-schema/version-store.ts";
 import type { Workspace } from "../workspace.ts";
 
@@ -12,13 +13,15 @@ export interface Comparison {
   readonly callouts: readonly Callout[];
 }
 
+export const filesOfVersion = (places: Places, version = NO_SKILL): VersionFile[] =>
+  version === NO_SKILL ? [] : loadVersion(places, version);
+
 /** Two stored versions of the skill `key`, such as those of a proposal or an amendment. */
 export function compareStored(
   { places, inventory }: Workspace,
   { key, from = NO_SKILL, to }: { readonly key: string; readonly from?: string | undefined; readonly to: string },
 ): Comparison {
-  const filesOf = (version: string): VersionFile[] => (version === NO_SKILL ? [] : loadVersion(places, version));
-  const [before, after] = [filesOf(from), filesOf(to)];
+  const [before, after] = [filesOfVersion(places, from), filesOfVersion(places, to)];
   const installed = inventory.skills.find((skill) => skill.key === key);
   return { from, to, diff: diffFor(installed, before, after), callouts: calloutsFor(before, after) };
 }

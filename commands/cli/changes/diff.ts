@@ -2,12 +2,15 @@ import { timelineOf, versionName } from "../../../analyzer/amendments/timeline.t
 import { findSkill } from "../../../analyzer/library/find-skill.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
 import { isProposalId } from "../../../data-schema/proposals.ts";
+import { identityOf } from "../../../data-schema/skill.ts";
 import type { HistoryOptions } from "../definitions/history-options.ts";
 import { print, printJson } from "../output/print.ts";
 import { openWorkspace, type Workspace } from "../workspace.ts";
 import { compareStored, compareVersions } from "./comparison.ts";
 import { findProposal } from "./proposals.ts";
-import { changeReport } from "./report.ts";
+import { changeReport, visibleDiff } from "./report.ts";
+import { targetOf } from "./target.ts";
+import { fromUpstream, patchFor, wholeOverlay } from "./upstream-patch.ts";
 
 function showProposal(workspace: Workspace, name: string, id: string): Promise<void> | void {
   const proposal = findProposal(workspace, name, id);
@@ -17,16 +20,36 @@ function showProposal(workspace: Workspace, name: string, id: string): Promise<v
   return print([{ heading: `${skill}, proposal ${proposal.id}: ${reason}` }, ...changeReport(comparison)]);
 }
 
+function patchOf(workspace: Workspace, name: string, a: string | undefined, b: string | undefined): string {
+  if (a !== undefined && isProposalId(a)) {
+    const proposal = findProposal(workspace, name, a);
+    const target = targetOf(workspace, identityOf(proposal.key));
+    return patchFor(workspace, target, fromUpstream(workspace, target, proposal));
+  }
+  const skill = findSkill(workspace.library, name, workspace.project);
+  const target = targetOf(workspace, skill);
+  const overlay = a === undefined ? wholeOverlay(workspace, target) : undefined;
+  return patchFor(workspace, target, overlay ?? compareVersions(workspace, skill, a, b));
+}
+
+function showPatch(workspace: Workspace, name: string, a: string | undefined, b: string | undefined): void {
+  const patch = patchOf(workspace, name, a, b);
+  if (workspace.options.json) printJson({ patch });
+  // A file has to get the exact text, and a terminal must not act on it.
+  else process.stdout.write(process.stdout.isTTY ? visibleDiff(patch) : patch);
+}
+
 export async function diff(
   name: string,
   a: string | undefined,
   b: string | undefined,
-  options: HistoryOptions,
+  options: HistoryOptions & { readonly patch?: boolean },
 ): Promise<void> {
   if (b !== undefined && (isProposalId(a ?? "") || isProposalId(b))) {
     throw new Refusal("A proposal is compared with the version that it was made for.", "Give its id alone.", 2);
   }
   const workspace = await openWorkspace(options);
+  if (options.patch) return showPatch(workspace, name, a, b);
   if (a !== undefined && isProposalId(a)) return showProposal(workspace, name, a);
 
   const skill = findSkill(workspace.library, name, workspace.project);

@@ -11,11 +11,20 @@ import {
   versionName,
 } from "../../../analyzer/amendments/timeline.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
+import { runningTrials } from "../../../data-schema/ledger/overlays.ts";
 import type { Proposal } from "../../../data-schema/proposals.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
 import { identityOf } from "../../../data-schema/skill.ts";
+import { shellWord } from "../../../data-schema/text/printable.ts";
 import { loadVersion, saveVersion } from "../../../data-schema/version-store.ts";
-import { applyOverlay, asOverlay, filesInForce, needsOverlay, planDropping } from "../overlays/overlay.ts";
+import {
+  applyOverlay,
+  asOverlay,
+  filesInForce,
+  needsOverlay,
+  planDropping,
+  withDeliveryNote,
+} from "../overlays/overlay.ts";
 import { refreshSummary } from "../refresh-summary.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
 import { targetOf } from "./target.ts";
@@ -42,8 +51,17 @@ export function planOf(workspace: Workspace, proposal: Proposal): Plan {
   return { ...plan, callouts: [...plan.callouts, ...objections] };
 }
 
+/** The plan with how it will reach the model, and what it does to a trial. */
+function asDelivered(workspace: Workspace, plan: Plan): Plan {
+  const { key, label } = plan.target;
+  const delivered = asOverlay(workspace, plan);
+  if (!runningTrials(workspace.records.trials).some((trial) => trial.key === key)) return delivered;
+  const message = `A change to its text ends the trial of ${label}. \`skillops trial stop ${shellWord(label)}\` ends it without one.`;
+  return withDeliveryNote(delivered, message);
+}
+
 export const planProposal = (workspace: Workspace, proposal: Proposal): Plan =>
-  asOverlay(workspace, planOf(workspace, proposal));
+  asDelivered(workspace, planOf(workspace, proposal));
 
 /** `version` is a number or the start of a hash. Without it, the plan is to go back to the version before this one. */
 export function planRollback(workspace: Workspace, skill: Skill, version?: string): Plan {
@@ -61,7 +79,7 @@ export function planRollback(workspace: Workspace, skill: Skill, version?: strin
     findings: [],
     reverts: steps.at(-1)?.inForce.findLast((id) => !step.inForce.includes(id)),
   });
-  return asOverlay(workspace, plan);
+  return asDelivered(workspace, plan);
 }
 
 /** Catches up with a change, which also hands it to the mod. Gives the workspace as it is afterwards. */

@@ -52,6 +52,7 @@ export function defineAmendmentCommands(program: Command): void {
     .argument("<skill>")
     .argument("[a]", "a version's number or hash, or a proposal's id (default: the previous version)")
     .argument("[b]", "another version (default: the current one)")
+    .option("--patch", "print only a patch for `git apply`; by default of a plugin skill's whole overlay")
     .action(async (skill, a, b, options) => (await import("../changes/diff.ts")).diff(skill, a, b, options));
 
   changesSkill(program.command("rollback"))

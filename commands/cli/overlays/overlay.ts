@@ -4,10 +4,10 @@ import { exclusively, timeFor } from "../../../analyzer/amendments/apply.ts";
 import { changedSince, type Plan, type Target, versionOf } from "../../../analyzer/amendments/plan.ts";
 import { whyNotServable } from "../../../analyzer/amendments/servable.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
-import { AMENDMENTS } from "../../../data-schema/ledger/amendments.ts";
 import { OVERLAYS, openOverlays } from "../../../data-schema/ledger/overlays.ts";
 import { FORMAT_VERSION } from "../../../data-schema/ledger/stream.ts";
 import { VERSIONS } from "../../../data-schema/ledger/streams.ts";
+import { storedPatch, unlessDamaged } from "../../../data-schema/overlays/stored-patch.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
 import type { OverlayRecord } from "../../../data-schema/records/overlay.ts";
 import { currentFiles } from "../../../data-schema/skill-swaps.ts";
@@ -22,24 +22,21 @@ export const needsOverlay = ({ plugin }: Pick<Target, "plugin">): boolean => plu
 export const overlayOf = ({ records }: Pick<Workspace, "records">, key: string): OverlayRecord | undefined =>
   openOverlays(records.overlays).find((overlay) => overlay.key === key);
 
-/** The version that the model gets outside a trial: the one on disk, or the one that an overlay makes of it. */
-function versionInForce(overlay: OverlayRecord | undefined, onDisk: string | undefined): string | undefined {
-  return overlay?.state === "applied" && overlay.base === onDisk ? overlay.version : onDisk;
-}
-
 /** The skill as the model gets it outside a trial. Every change starts from this. */
 export function filesInForce(workspace: Workspace, skill: Pick<Target, "key" | "form" | "file">): VersionFile[] {
   const files = currentFiles(skill);
   const overlay = overlayOf(workspace, skill.key);
-  if (!overlay || versionInForce(overlay, versionOf(files)) !== overlay.version) return files;
-  try {
-    return loadVersion(workspace.places, overlay.version);
-  } catch (error) {
-    // A damaged overlay is not served.
-    if (error instanceof Refusal) return files;
-    throw error;
-  }
+  if (overlay?.state !== "applied" || overlay.base !== versionOf(files)) return files;
+  const { places } = workspace;
+  // The mod is given the overlay only if both of its versions are sound.
+  const isSound = unlessDamaged(() => storedPatch(places, overlay.base, overlay.version));
+  return (isSound && unlessDamaged(() => loadVersion(places, overlay.version))) || files;
 }
+
+export const withDeliveryNote = (plan: Plan, message: string): Plan => ({
+  ...plan,
+  callouts: [...plan.callouts, { kind: "delivery", message }],
+});
 
 /** Refuses a plan whose result the mod could not serve. `alternative` is what to do instead. */
 export function checkServable(workspace: Workspace, { target, to }: Plan, means: string, alternative: string): void {
@@ -64,7 +61,7 @@ export function asOverlay(workspace: Workspace, plan: Plan): Plan {
   checkServable(workspace, plan, "An overlay", alternativeToOverlay(plan));
   const replaced = overlayOf(workspace, plan.target.key)?.state === "conflict";
   const message = `This is an overlay: the plugin's files stay as they are, and the change is made as the skill loads.${replaced ? " It replaces the overlay that is in conflict." : ""}`;
-  return { ...plan, callouts: [...plan.callouts, { kind: "delivery", message }] };
+  return withDeliveryNote(plan, message);
 }
 
 /** The rollback of an overlay that is not being served, as after a conflict. The model's text stays as it is. */
@@ -106,10 +103,13 @@ export function whileUnchanged<T>(
 /** Records the plan as the skill's overlay. The next catch-up hands it to the mod. */
 export const applyOverlay = (workspace: Workspace, plan: Plan): Promise<AmendmentRecord> =>
   whileUnchanged(workspace, plan, async (envelope, upstream) => {
-    const { target, from, to, purpose } = plan;
+    const { target, to, purpose } = plan;
+    // History has the skill at its overlay's version even while damage keeps that from being served.
+    const old = overlayOf(workspace, target.key);
+    const from = old?.state === "applied" ? old.version : plan.from;
     const amendment = { ...envelope, skill: target.name, from, to, ...purpose };
     const state = to === upstream ? "removed" : "applied";
-    await workspace.ledger.commit(AMENDMENTS, [amendment]);
-    await workspace.ledger.commit(OVERLAYS, [{ ...envelope, state, base: upstream, version: to, upstream }]);
+    const overlay = { ...envelope, state, base: upstream, version: to, upstream } as const;
+    await workspace.ledger.commit(OVERLAYS, [from === to ? overlay : { ...overlay, amendment }]);
     return amendment;
   });

@@ -19,6 +19,7 @@ import {
   filesInForce,
   needsOverlay,
   whileUnchanged,
+  withDeliveryNote,
 } from "./overlay.ts";
 
 function refuseSecondTrial(trials: readonly TrialRecord[], { target }: Plan): void {
@@ -39,7 +40,7 @@ export function planTrial(workspace: Workspace, proposal: Proposal): Plan {
     : "Amend the skill without --trial, and `skillops evaluate` compares the runs before and after.";
   checkServable(workspace, plan, "A trial", alternative);
   const message = "This is a trial: no file changes, and half of your sessions get the new text.";
-  return { ...plan, callouts: [...plan.callouts, { kind: "delivery", message }] };
+  return withDeliveryNote(plan, message);
 }
 
 /** Starts the trial that `planTrial` planned and the person approved. Gives the workspace as it is afterwards. */
@@ -90,7 +91,7 @@ export function planAdoption(workspace: Workspace, skill: Skill): Plan {
   const { verdict, summary } = evaluateTrial(skill, trial);
   if (verdict === "IMPROVED") return plan;
   const message = `The trial has not shown that the new text is better. ${summary}`;
-  return { ...plan, callouts: [...plan.callouts, { kind: "delivery", message }] };
+  return withDeliveryNote(plan, message);
 }
 
 /** Gives every session the old text again. Gives the workspace as it is afterwards. */

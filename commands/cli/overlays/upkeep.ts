@@ -5,10 +5,10 @@ import { timelineOf } from "../../../analyzer/amendments/timeline.ts";
 import { buildLibrary } from "../../../analyzer/library/build.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import { resultOf } from "../../../analyzer/verdicts/arms.ts";
-import { isSystemError, Refusal } from "../../../data-schema/errors.ts";
+import { isSystemError } from "../../../data-schema/errors.ts";
 import { OVERLAYS, openOverlays, runningTrials, TRIALS } from "../../../data-schema/ledger/overlays.ts";
 import { SERVED_FILE, type Served } from "../../../data-schema/overlays/exchange.ts";
-import { storedPatch } from "../../../data-schema/overlays/stored-patch.ts";
+import { storedPatch, unlessDamaged } from "../../../data-schema/overlays/stored-patch.ts";
 import { type Places, PRIVATE_FILE } from "../../../data-schema/places.ts";
 import type { TrialRecord } from "../../../data-schema/records/trial.ts";
 import { identityOf } from "../../../data-schema/skill.ts";
@@ -16,16 +16,6 @@ import { loadMainText } from "../../../data-schema/version-store.ts";
 import type { Workspace } from "../workspace.ts";
 
 type Observed = Pick<Workspace, "options" | "places" | "ledger" | "inventory" | "records">;
-
-/** What is damaged in the store is not served, and `doctor` says so. */
-function unlessDamaged<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Refusal || isSystemError(error)) return undefined;
-    throw error;
-  }
-}
 
 /** Why a trial is over, if it is. A change to a supporting file reaches both arms alike, so it goes on after one. */
 function endOf(places: Places, skill: Skill, trial: TrialRecord, now: number): TrialRecord["end"] {
