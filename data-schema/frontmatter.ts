@@ -20,6 +20,7 @@ const FIELD_LINE = /^([a-zA-Z_-]+):[ \t]+(\S.*)$/;
 const NEEDS_QUOTES = /[{}[\]*&#!|>%@`]|: /;
 const KNOWN_FIELD = /^(?:name|description|when_to_use|allowed-tools|argument-hint|disable-model-invocation):/m;
 const STRAY_LINE = 'a line is neither a "key: value" field nor part of the value above it';
+const ODD_SPACE = 'a no-break space follows the ":" in place of an ordinary one';
 const REASONS: Partial<Record<YAMLError["code"], string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'a value holds ": " or ends in ":" without being in quotes',
   MULTILINE_IMPLICIT_KEY: STRAY_LINE,
@@ -39,7 +40,9 @@ function parseStrictly(yaml: string): Parsed {
   const error = document.errors.find(({ code, pos }) => code !== "BAD_SCALAR_START" || yaml[pos[0]] !== ",");
   if (error) {
     const line = lineFinder(yaml)(Math.min(error.pos[0], yaml.trimEnd().length));
-    const reason = REASONS[error.code] ?? error.message.replace(/^./, (first) => first.toLowerCase());
+    const hasOddSpace = /^[\w-]+:\u00a0/.test(yaml.split("\n")[line - 1] ?? "");
+    const reason =
+      (hasOddSpace ? ODD_SPACE : REASONS[error.code]) ?? error.message.replace(/^./, (first) => first.toLowerCase());
     return { problem: { cause: "invalid", line, reason } };
   }
   try {
@@ -85,6 +88,10 @@ function parseLeniently(yaml: string): Parsed {
 
 /** For a file in which the host sees no frontmatter: whether its author meant there to be some. */
 function fenceProblem(body: string): FrontmatterProblem | undefined {
+  if (/^\ufffd{0,2}\0?-\0-\0-/.test(body)) return { cause: "encoding", line: 1, reason: "the file is saved as UTF-16" };
+  if (/^---\r(?!\n)/.test(body)) {
+    return { cause: "encoding", line: 1, reason: "its lines end in a carriage return alone" };
+  }
   const fence = /^[ \t]*-{3,}[ \t]*\r?\n(?=[\w-]+:)/m.exec(body);
   if (!fence || !KNOWN_FIELD.test(body.slice(fence.index).split(/\n\s*\n/, 1)[0] ?? "")) return undefined;
   const before = body.slice(0, fence.index);

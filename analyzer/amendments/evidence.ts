@@ -1,17 +1,18 @@
 import { groupBy } from "../../data-schema/group.ts";
 import { shortHash } from "../../data-schema/hash.ts";
-import type { AmendmentRecord, AnsweredFinding } from "../../data-schema/records/amendment.ts";
+import type { AnsweredFinding } from "../../data-schema/records/amendment.ts";
 import type { Pointer } from "../../data-schema/records/common.ts";
 import type { Signal } from "../../data-schema/records/outcome.ts";
 import { oneLine } from "../../data-schema/text/printable.ts";
+import { withoutSecrets } from "../../data-schema/text/secrets.ts";
 import { mainText, type VersionFile } from "../../data-schema/version-store.ts";
 import type { Finding } from "../findings/finding.ts";
 import { errorsByPattern } from "../findings/recurring-error.ts";
 import { describeRun, describeSignal } from "../library/describe.ts";
 import { isIntervention, sessionOf } from "../library/judge.ts";
 import type { Run, Skill } from "../library/model.ts";
-import { historyOf } from "./history.ts";
-import type { EvidencePack, PackedError, PackedRun } from "./pack.ts";
+import { type HistoryEntry, historyOf } from "./history.ts";
+import type { EvidencePack, PackedAmendment, PackedError, PackedRun } from "./pack.ts";
 import { knownWordsOf, plainWordsOf, wordsOf } from "./plain-words.ts";
 import { versionOf } from "./plan.ts";
 
@@ -26,7 +27,7 @@ export interface Sources {
     error(signal: Signal): string | undefined;
     call(at: Pointer | undefined): string | undefined;
   };
-  readonly diffOf: (amendment: AmendmentRecord) => string;
+  readonly diffOf: (change: { readonly key: string; readonly from: string | undefined; readonly to: string }) => string;
 }
 
 const MOST = {
@@ -38,6 +39,7 @@ const MOST = {
   errors: 5,
   ratings: 5,
   amendments: 5,
+  otherChanges: 2,
   files: 30,
 };
 const LONGEST = { text: 100_000, quote: 300, diff: 1500 };
@@ -47,6 +49,24 @@ const idOf = (letter: string, ...parts: readonly unknown[]): string => letter + 
 
 const cut = (text: string, length: number): string => (text.length > length ? `${text.slice(0, length)}\n…` : text);
 
+/** Null if that cannot be told. */
+const isOn = (run: Run, version: string | undefined): boolean | null =>
+  run.version === null || version === undefined ? null : run.version === version;
+
+const wasSteered = ({ signals }: Run): boolean => signals.some((each) => isIntervention(each) || each.kind === "steer");
+
+/**
+ * The runs that say most, newest first: one of each kind before any repeat, and before others those on the current
+ * text, and those that the person had to steer.
+ */
+function mostTelling(runs: readonly Run[], version: string | undefined, most: number): Run[] {
+  const weight = (run: Run): number => 2 * Number(isOn(run, version) !== false) + Number(wasSteered(run));
+  const ranked = runs.toSorted((a, b) => weight(b) - weight(a) || b.time - a.time);
+  const kinds = groupBy(ranked, (run) => `${describeRun(run)} ${wasSteered(run)}`);
+  const firsts = [...kinds.values()].flatMap((same) => same.slice(0, 1));
+  return [...new Set([...firsts, ...ranked])].slice(0, most).sort((a, b) => b.time - a.time);
+}
+
 function packRun(run: Run, { quotes }: Sources, version: string | undefined, plain: Plain): PackedRun {
   const steppedIn = run.signals.filter((signal) => isIntervention(signal) || signal.kind === "steer");
   const said = new Set(steppedIn.slice(-MOST.said).map((signal) => plain(quotes.said(signal, run.work?.followUp))));
@@ -54,7 +74,7 @@ function packRun(run: Run, { quotes }: Sources, version: string | undefined, pla
   return {
     id: idOf("r", run.id),
     ts: new Date(run.time).toISOString(),
-    onCurrentText: run.version === null ? null : run.version === version,
+    onCurrentText: isOn(run, version),
     calls: run.work?.calls ?? null,
     result: describeRun(run) || "no trouble",
     signals: [...new Set(run.signals.map(describeSignal))].slice(-MOST.signals),
@@ -63,7 +83,8 @@ function packRun(run: Run, { quotes }: Sources, version: string | undefined, pla
   };
 }
 
-function packErrors(skill: Skill, { quotes }: Sources, known: ReadonlySet<string>): PackedError[] {
+function packErrors(skill: Skill, { quotes, files }: Sources, known: ReadonlySet<string>): PackedError[] {
+  const version = versionOf(files);
   return [...errorsByPattern(skill)]
     .filter(([, occurrences]) => occurrences.length > 1)
     .sort(([, a], [, b]) => b.length - a.length)
@@ -75,8 +96,10 @@ function packErrors(skill: Skill, { quotes }: Sources, known: ReadonlySet<string
       const { kind, tool, command, signature, fix } = example;
       const allowed = new Set([...known, ...wordsOf([command, signature, fix].join(" "))]);
       const quoted = (text: string | undefined): string | undefined => text && knownWordsOf(text, allowed);
+      const texts = new Set(occurrences.map(({ run }) => isOn(run, version)));
       return {
         id: idOf("e", pattern),
+        onCurrentText: texts.has(true) || (texts.has(null) ? null : false),
         runs: occurrences.length,
         sessions: new Set(occurrences.map(({ run }) => sessionOf(run))).size,
         call: (command && (quoted(quotes.call(example.callAt)) ?? command)) ?? tool ?? "a call",
@@ -87,10 +110,42 @@ function packErrors(skill: Skill, { quotes }: Sources, known: ReadonlySet<string
     });
 }
 
+const UNEXPLAINED: Partial<Record<HistoryEntry["source"], string>> = {
+  edit: "Edited by hand",
+  "plugin-update": "Plugin update",
+};
+
+function packChanges(skill: Skill, { findings, diffOf }: Sources, known: ReadonlySet<string>): PackedAmendment[] {
+  const history = historyOf(skill, findings).filter(({ number }) => number !== null);
+  const changes = history.map((entry, index) => ({ ...entry, from: history[index - 1]?.version ?? undefined }));
+  // Counted apart, so that a few saves in an editor cannot push out an idea that was rolled back.
+  const latest = [
+    ...changes.filter(({ source }) => source === "amendment").slice(-MOST.amendments),
+    ...changes.filter(({ source }) => source in UNEXPLAINED).slice(-MOST.otherChanges),
+  ];
+  return changes
+    .filter((change) => latest.includes(change))
+    .map(({ amendment, ts, source, reason, verdict, rolledBack, current, from, version }) => {
+      const diff = cut(diffOf({ key: skill.key, from, to: version ?? "" }), LONGEST.diff);
+      return {
+        id: idOf("a", amendment ?? ts),
+        ts,
+        isCurrent: current,
+        reason: UNEXPLAINED[source] ?? reason ?? "",
+        verdict,
+        rolledBack,
+        // A hand edit is how a secret gets taken out of a skill, and nobody approved its diff.
+        diff: amendment
+          ? withoutSecrets(diff)
+          : diff.replace(/(?<=^[-+ ])(?![-+]{2} ).+/gm, (line) => plainWordsOf(line, known)),
+      };
+    });
+}
+
 type Plain = (quote: string | undefined) => string | undefined;
 
 export function evidencePack(skill: Skill, sources: Sources): EvidencePack {
-  const { findings, files, diffOf } = sources;
+  const { findings, files } = sources;
   const [text, version] = [mainText(files), versionOf(files)];
   const known = wordsOf(text);
   // What follows a typed command is its arguments.
@@ -98,16 +153,8 @@ export function evidencePack(skill: Skill, sources: Sources): EvidencePack {
     quote && !quote.startsWith("/") ? oneLine(plainWordsOf(quote, known), LONGEST.quote) : undefined;
   const byOutcome = groupBy(skill.runs, ({ outcome }) => outcome);
   const [failing, good] = [byOutcome.get("failure") ?? [], byOutcome.get("success") ?? []];
-  // A run that the person had to steer says more than one that went by itself.
-  const steered = ({ signals }: Run): number =>
-    Number(signals.some((each) => isIntervention(each) || each.kind === "steer"));
   const packed = (runs: readonly Run[], most: number): PackedRun[] =>
-    runs
-      .toSorted((a, b) => steered(a) - steered(b))
-      .slice(-most)
-      .sort((a, b) => b.time - a.time)
-      .map((run) => packRun(run, sources, version, plain));
-  const history = historyOf(skill, findings);
+    mostTelling(runs, version, most).map((run) => packRun(run, sources, version, plain));
 
   return {
     skill: skill.label,
@@ -126,13 +173,6 @@ export function evidencePack(skill: Skill, sources: Sources): EvidencePack {
       .filter(({ note }) => note)
       .slice(-MOST.ratings)
       .map(({ id, rating, note }) => ({ id: idOf("n", id), rating, note: plain(note) ?? "" })),
-    amendments: skill.amendments
-      .filter(({ action }) => action === "amend")
-      .slice(-MOST.amendments)
-      .map((amendment) => {
-        const { verdict = null, rolledBack = false } = history.find((entry) => entry.amendment === amendment.id) ?? {};
-        const { id, ts, reason } = amendment;
-        return { id: idOf("a", id), ts, reason, verdict, rolledBack, diff: cut(diffOf(amendment), LONGEST.diff) };
-      }),
+    amendments: packChanges(skill, sources, known),
   };
 }

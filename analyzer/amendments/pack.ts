@@ -24,13 +24,18 @@ export interface PackedRun extends Citable {
 export interface PackedError extends Citable {
   readonly runs: number;
   readonly sessions: number;
+  /** False if it was seen only with earlier texts, and so may be fixed. */
+  readonly onCurrentText: boolean | null;
   readonly call: string;
   readonly error: string;
   readonly worked: string | undefined;
 }
 
+/** An amendment, or a change that an editor or a plugin's update made. */
 export interface PackedAmendment extends Citable {
   readonly ts: string;
+  /** Whether it led to the text as it is now. */
+  readonly isCurrent: boolean;
   readonly reason: string;
   readonly verdict: Verdict | null;
   readonly rolledBack: boolean;
@@ -61,3 +66,6 @@ export const citableIn = (pack: EvidencePack): Citable[] => [
   ...pack.ratings,
   ...pack.amendments,
 ];
+
+/** Earlier changes alone do not say that anything is wrong. */
+export const hasEvidence = (pack: EvidencePack): boolean => citableIn(pack).length > pack.amendments.length;

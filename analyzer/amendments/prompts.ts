@@ -17,7 +17,8 @@ export const DRAFTING_RULES = `You improve one Claude Code skill from the record
 - Compare the failing runs with the good ones, and change only what the evidence shows to be wrong. What the person said on stepping in counts most. A prompt from "afterwards" may be a correction or just their next task.
 - Make at most ${MOST_EDITS} small edits. Each replaces "old", which must appear exactly once in the skill's text, with "new", and lists in "evidence" the ids that call for it. Each text has at most ${LONGEST_EDIT} characters. To insert, repeat a neighbouring line in both.
 - Prefer correcting or removing a line to adding one. State the general rule, not one run's details.
-- Do not repeat an amendment that was rolled back or is DEGRADED.
+- "amendments" lists earlier changes. Do not repeat one that was rolled back or is DEGRADED; if the current one is DEGRADED, its diff shows what to put back.
+- A run or an error whose "onCurrentText" is false came from an earlier text, and may be fixed already.
 - Leave allowed-tools, hooks and inline shell alone, unless the evidence is about them.
 - Give "reason" as one short sentence in your own words, without quoting the person.
 - If the evidence supports no change, make no edits.`;

@@ -17,6 +17,7 @@ const ADVICE: Record<FrontmatterProblem["cause"], { readonly loss: string; reado
     fix: 'Replace the "---" in that value, with a dash for example.',
   },
   "wrong-type": { loss: "Claude Code discards its description", fix: "Put the whole description in quotes." },
+  encoding: { loss: DISCARDS_ALL, fix: "Save the file as UTF-8, with LF or CRLF line endings." },
   "too-complex": { loss: "Its frontmatter was not checked", fix: "Move the data into a file of its own." },
 };
 

@@ -16,13 +16,23 @@ export function intendedSkill(missing: Skill, library: Library): Skill | undefin
   return real.find(({ name }) => name === nearest);
 }
 
+/** A name with a colon belongs to a plugin. */
+const OWN_NAME = /^\w[\w-]{0,63}$/;
+
+/** Whether a new skill with the missing name could pass its calls on. */
+export const canForward = (missing: Skill, { installed }: Skill): boolean =>
+  installed?.modelInvocable === true && OWN_NAME.test(missing.name);
+
 export const missingSkill: Rule = runRule((skill, library) => {
   const last = skill.runs.at(-1);
   if (skill.installed || !last || !wasMissing(last)) return [];
   const runs = skill.runs.filter(wasMissing);
   const parents = new Set(runs.map(({ load }) => load.parent));
   const caller = commonest(library.runs.filter(({ id }) => parents.has(id)).map((run) => run.skill));
-  const nearest = intendedSkill(skill, library)?.name;
+  const intended = intendedSkill(skill, library);
+  const nearest = intended?.name;
+  const forwarding =
+    intended && canForward(skill, intended) ? `, or add a forwarding skill with ${commandFor("improve", skill)}` : "";
   const during = caller && parents.size === 1 ? ` while running ${caller}` : "";
   return [
     {
@@ -30,7 +40,7 @@ export const missingSkill: Rule = runRule((skill, library) => {
       severity: runs.length > 1 ? "error" : "warning",
       message: `Claude called it ${runs.length > 1 ? `${runs.length} times${during}, last` : `once${during},`} on ${day(last.time)}, but it is not installed.${nearest ? ` The nearest name is ${nearest}.` : ""}`,
       fix: nearest
-        ? `If ${nearest} is meant, correct what names it, or add a forwarding skill with ${commandFor("improve", skill)}.`
+        ? `If ${nearest} is meant, correct what names it${forwarding}.`
         : `Install a skill of that name, or remove its mention from ${caller ?? "CLAUDE.md and your other skills"}.`,
       runs,
       recurrence: { kinds: ["launch-failure"] },

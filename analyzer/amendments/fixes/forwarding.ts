@@ -1,12 +1,9 @@
 import type { SkillIdentity } from "../../../data-schema/skill.ts";
 import { MAIN_FILE } from "../../../data-schema/version-store.ts";
 import type { Finding } from "../../findings/finding.ts";
-import { intendedSkill } from "../../findings/missing-skill.ts";
+import { canForward, intendedSkill } from "../../findings/missing-skill.ts";
 import type { Library, Skill } from "../../library/model.ts";
 import { type Draft, withFile } from "../draft.ts";
-
-/** A name with a colon belongs to a plugin. */
-const OWN_NAME = /^\w[\w-]{0,63}$/;
 
 /** A small skill for a name that the model keeps calling, placed where the skill that it means is available. */
 export function forwardingSkill(
@@ -16,7 +13,7 @@ export function forwardingSkill(
 ): { identity: SkillIdentity; draft: Draft } | undefined {
   const finding = findings.find(({ kind }) => kind === "missing-skill");
   const intended = finding && intendedSkill(missing, library);
-  if (!finding || !intended?.installed?.modelInvocable || !OWN_NAME.test(missing.name)) return undefined;
+  if (!finding || !intended || !canForward(missing, intended)) return undefined;
   const text = [
     "---",
     `name: ${JSON.stringify(missing.name)}`,

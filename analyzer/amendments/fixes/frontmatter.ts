@@ -4,6 +4,8 @@ const FENCE = /^\s*-{3,}\s*$/;
 const FIELD = /^[\w-]+:(?:\s|$)/;
 const HEADING = /^#{1,6} /;
 const UNINDENTED_TEXT = /^[^\s#-]/;
+/** Fields have names in lower case, so "Note: be careful" is a sentence. */
+const LIKELY_FIELD = /^[a-z_][\w-]*:(?:\s|$)/;
 /** These hold prose. Quoting a broken list or map, such as `hooks`, would only hide the fault. */
 const PROSE_FIELDS = new Set(["description", "when_to_use", "argument-hint"]);
 
@@ -18,7 +20,8 @@ function partAtEnd(lines: readonly string[]): { yaml: string[]; body: string[] }
   // A fence that comes after a heading and its text is a rule in the body.
   const prose = lines.findIndex(
     (line, index) =>
-      (HEADING.test(line) && !leadsToField(index)) || (fence < 0 && UNINDENTED_TEXT.test(line) && !FIELD.test(line)),
+      (HEADING.test(line) && !leadsToField(index)) ||
+      (fence < 0 && UNINDENTED_TEXT.test(line) && !LIKELY_FIELD.test(line)),
   );
   if (fence >= 0 && (prose < 0 || prose > fence)) return { yaml: lines.slice(0, fence), body: lines.slice(fence + 1) };
   const end = lines.slice(0, prose < 0 ? undefined : prose).findLastIndex((line) => line.trim() !== "") + 1;
@@ -27,7 +30,9 @@ function partAtEnd(lines: readonly string[]): { yaml: string[]; body: string[] }
 
 /** A field with the lines that continue it. One that YAML cannot read gets its value in quotes. */
 function repairField(written: readonly string[]): readonly string[] {
-  const lines = written.map((line) => line.replace(/-{3,}/g, "—"));
+  // In anything but prose, such as a rule of `allowed-tools`, a dash would change the meaning.
+  const isProse = PROSE_FIELDS.has(written[0]?.split(":")[0] ?? "") || written[0]?.startsWith("#");
+  const lines = isProse ? written.map((line) => line.replace(/-{3,}/g, "—")) : written;
   const [, key, value = ""] = /^([\w-]+):([\s\S]*)$/.exec(lines.join("\n").trim()) ?? [];
   if (!key || isSound(lines) || (value.includes("\n") && !PROSE_FIELDS.has(key))) return lines;
   const text = value
@@ -40,13 +45,13 @@ function repairField(written: readonly string[]): readonly string[] {
 
 /** The text with frontmatter that Claude Code keeps, or undefined if it takes a person to say what was meant. */
 export function repairFrontmatter(text: string): string | undefined {
-  const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);
+  const lines = text.replace(/^\uFEFF/, "").split(text.includes("\n") ? /\r?\n/ : "\r");
   const opening = lines.findIndex((line) => FENCE.test(line));
   const { yaml, body } = partAtEnd(lines.slice(opening + 1));
   const fields: string[][] = [];
   for (const line of yaml) {
     if (fields.length === 0 || FIELD.test(line) || line.startsWith("#")) fields.push([]);
-    fields.at(-1)?.push(line);
+    fields.at(-1)?.push(line.replace(/^([\w-]+:)\u00a0/, "$1 "));
   }
   const comment = lines.slice(0, opening).filter((line) => line.trim() !== "");
   const repaired = ["---", ...fields.flatMap(repairField), "---", ...comment, ...body].join("\n");

@@ -1,13 +1,12 @@
 import * as z from "zod/mini";
 import { draftFromEdits, editsSchema } from "../../../analyzer/amendments/edits.ts";
-import { evidencePack } from "../../../analyzer/amendments/evidence.ts";
-import { citableIn, type EvidencePack } from "../../../analyzer/amendments/pack.ts";
+import { evidencePack, type Sources } from "../../../analyzer/amendments/evidence.ts";
+import { type EvidencePack, hasEvidence } from "../../../analyzer/amendments/pack.ts";
 import { DRAFTING_RULES, evidenceForModel } from "../../../analyzer/amendments/prompts.ts";
 import type { Finding } from "../../../analyzer/findings/finding.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
 import type { Proposal } from "../../../data-schema/proposals.ts";
-import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { openQuotes } from "../../../observers/transcripts/quotes.ts";
 import { compareStored } from "../changes/comparison.ts";
@@ -20,14 +19,14 @@ import { askClaude } from "./worker.ts";
 
 /** `findings` are the skill's own. */
 export function gatherEvidence(workspace: Workspace, skill: Skill, findings: readonly Finding[]): EvidencePack {
-  function diffOf(amendment: AmendmentRecord): string {
+  const diffOf: Sources["diffOf"] = (change) => {
     try {
-      return compareStored(workspace, amendment).diff;
+      return compareStored(workspace, change).diff;
     } catch (error) {
       if (error instanceof Refusal) return error.message;
       throw error;
     }
-  }
+  };
   const files = skill.installed ? filesInForce(workspace, skill.installed) : [];
   return evidencePack(skill, { findings, files, quotes: openQuotes(workspace.places), diffOf });
 }
@@ -52,12 +51,13 @@ export function stageEdits(
 
 /** Has the person's own `claude` draft edits from the pack. */
 export function askForEdits(pack: EvidencePack, seconds: number): unknown {
-  if (pack.version === null || citableIn(pack).length === 0) {
+  if (pack.version === null || !hasEvidence(pack)) {
     throw new Refusal(
       `There is no ${pack.version === null ? "text" : "evidence"} to draft from, so claude was not asked.`,
       `Install and use the skill, or say what is wrong: \`skillops feedback ${shellWord(pack.skill)} bad <note>\`.`,
     );
   }
+  process.stderr.write("Asking claude for a draft…\n");
   const schema = z.toJSONSchema(editsSchema, { target: "draft-7" });
   return askClaude({ rules: DRAFTING_RULES, prompt: evidenceForModel(pack), schema, seconds });
 }

@@ -1,3 +1,4 @@
+import { type EvidencePack, hasEvidence } from "../../../analyzer/amendments/pack.ts";
 import { findSkill } from "../../../analyzer/library/find-skill.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
@@ -19,12 +20,13 @@ export interface ImproveOptions extends HistoryOptions {
   readonly timeout: number;
 }
 
-const progress = (text: string): void => void process.stderr.write(`${text}…\n`);
-
-function whyNoProposal({ label, installed }: Skill, { draft }: ImproveOptions): string {
-  if (!installed) return "It is not installed, so there is no text to change, and no skill to forward it to.";
+function whyNoProposal({ label, installed }: Skill, evidence: EvidencePack, { draft }: ImproveOptions): string {
+  if (!installed) return "It is not installed here, so there is no text to change.";
   if (draft) return "Claude found no change that the evidence supports.";
   const name = shellWord(label);
+  if (!hasEvidence(evidence)) {
+    return `There is no evidence to improve it from. Use it first, or say what is wrong: \`skillops feedback ${name} bad <note>\`.`;
+  }
   return `No rule has a fix to propose. \`/improve-skill ${name}\` in Claude Code, or \`skillops improve ${name} --draft\` here, has Claude draft one from the evidence.`;
 }
 
@@ -38,12 +40,10 @@ export async function improve(name: string, options: ImproveOptions): Promise<vo
   // What was staged is shown even if a model then fails.
   let failure: Refusal | undefined;
   try {
-    if (options.draft) {
-      progress("Asking claude for a draft");
-      stageEdits(workspace, skill, evidence, askForEdits(evidence, options.timeout));
-    }
+    if (options.draft) stageEdits(workspace, skill, evidence, askForEdits(evidence, options.timeout));
     const unreviewed = options.review ? openProposals(workspace, skill).filter((each) => !each.review) : [];
-    if (unreviewed.length > 0) progress(`Asking for a review of ${plural(unreviewed.length, "proposal")}`);
+    if (unreviewed.length > 0)
+      process.stderr.write(`Asking for a review of ${plural(unreviewed.length, "proposal")}…\n`);
     for (const proposal of unreviewed) await review(workspace, proposal, options.timeout);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -59,7 +59,10 @@ export async function improve(name: string, options: ImproveOptions): Promise<vo
     await print([
       ...evidenceReport(evidence),
       ...proposals.flatMap((proposal) => proposalReport(skill.label, proposal)),
-      proposals.length === 0 && !failure && { text: whyNoProposal(skill, options) },
+      evidence.amendments.some(({ isCurrent, verdict }) => isCurrent && verdict === "DEGRADED") && {
+        text: `Its latest change made it worse. \`skillops rollback ${shellWord(skill.label)}\` undoes that.`,
+      },
+      proposals.length === 0 && !failure && { text: whyNoProposal(skill, evidence, options) },
       proposals.length > 1 && { text: "Each is made for the text as it is now. After applying one, run this again." },
       caveats(workspace),
     ]);

@@ -3,16 +3,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { DRAFTING_RULES, evidenceForModel } from "../../../analyzer/amendments/prompts.ts";
 import { findSkill } from "../../../analyzer/library/find-skill.ts";
-import { Refusal } from "../../../data-schema/errors.ts";
+import { errorMessage, Refusal } from "../../../data-schema/errors.ts";
 import { shortHash } from "../../../data-schema/hash.ts";
 import { cacheFile, findPlaces, PRIVATE_FOLDER } from "../../../data-schema/places.ts";
+import { oneLine } from "../../../data-schema/text/printable.ts";
 import { compareStored } from "../changes/comparison.ts";
 import { openProposals, ownFindings, stageMechanical } from "../changes/proposals.ts";
 import { print } from "../output/print.ts";
 import { openWorkspace } from "../workspace.ts";
 import { gatherEvidence, stageEdits } from "./drafting.ts";
 import { proposalReport } from "./report.ts";
-import { jsonIn } from "./worker.ts";
 
 /** Claude Code cuts a command's output at 30,000 characters, and the evidence must not be what goes. */
 const LONGEST_BRIEF = 26_000;
@@ -51,7 +51,14 @@ function takeEdits(): unknown {
   if (!fs.existsSync(file)) throw new Refusal("There are no edits to stage.", `Write them to ${file} first.`);
   const text = fs.readFileSync(file, "utf8");
   fs.rmSync(file);
-  return jsonIn(text);
+  try {
+    return JSON.parse(text.trim());
+  } catch (error) {
+    throw new Refusal(
+      `The edits were not staged: the file is not JSON (${oneLine(errorMessage(error), 160)}).`,
+      "Write it again, with no code fence, comment or trailing comma.",
+    );
+  }
 }
 
 /** Stages the edits that the model wrote, and prints the proposal. */
@@ -61,7 +68,7 @@ export async function stage(): Promise<void> {
   if (typeof name !== "string") {
     throw new Refusal(
       'The edits were not staged: the file is not a JSON object with a "skill".',
-      "Check the quotes and the backslashes, and write it again.",
+      "Write it again, in the form that /improve-skill gives.",
     );
   }
   const workspace = await openWorkspace({ quiet: true });

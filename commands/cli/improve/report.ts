@@ -1,4 +1,5 @@
 import type { EvidencePack, PackedRun } from "../../../analyzer/amendments/pack.ts";
+import { groupBy } from "../../../data-schema/group.ts";
 import type { Proposal } from "../../../data-schema/proposals.ts";
 import { day } from "../../../data-schema/text/dates.ts";
 import { plural } from "../../../data-schema/text/figures.ts";
@@ -12,14 +13,26 @@ export type ShownProposal = Proposal & Pick<Comparison, "diff" | "callouts">;
 const section = (heading: string, items: readonly Item[]): Document =>
   items.length > 0 ? [{ heading }, { items }] : [];
 
-const runItem = ({ ts, result, signals, said, afterwards, onCurrentText }: PackedRun): Item => ({
-  marker: toned("faint", day(Date.parse(ts))),
-  text: [
-    [...new Set([result, ...signals])].join("; "),
-    toned("faint", onCurrentText === false ? " (earlier text)" : ""),
-  ],
-  quotes: [...said.map((quote) => `You said: "${quote}"`), ...(afterwards ? [`Afterwards: "${afterwards}"`] : [])],
-});
+const ifEarlier = (onCurrentText: boolean | null) => toned("faint", onCurrentText === false ? " (earlier text)" : "");
+
+/** Runs that read the same are listed once, under the latest date. */
+const runItems = (runs: readonly PackedRun[]): Item[] =>
+  [...groupBy(runs, ({ id, ts, calls, ...shown }) => JSON.stringify(shown)).values()].flatMap(([run, ...alike]) =>
+    run
+      ? {
+          marker: toned("faint", day(Date.parse(run.ts))),
+          text: [
+            [...new Set([run.result, ...run.signals])].join("; "),
+            ifEarlier(run.onCurrentText),
+            toned("faint", alike.length > 0 ? ` (and ${alike.length} more like it)` : ""),
+          ],
+          quotes: [
+            ...run.said.map((quote) => `You said: "${quote}"`),
+            ...(run.afterwards ? [`Afterwards: "${run.afterwards}"`] : []),
+          ],
+        }
+      : [],
+  );
 
 export function evidenceReport({
   skill,
@@ -38,13 +51,13 @@ export function evidenceReport({
       "Findings",
       findings.map(({ message }) => ({ marker: "-", text: message })),
     ),
-    ...section("Failing runs", failing.map(runItem)),
-    ...section("Good runs", good.map(runItem)),
+    ...section("Failing runs", runItems(failing)),
+    ...section("Good runs", runItems(good)),
     ...section(
       "Recurring errors",
-      errors.map(({ call, error, worked, runs: count }) => ({
+      errors.map(({ call, error, worked, runs: count, onCurrentText }) => ({
         marker: toned("faint", `${count}×`),
-        text: call,
+        text: [call, ifEarlier(onCurrentText)],
         notes: [toned("bad", error), ...(worked ? [["Worked instead: ", toned("good", worked)]] : [])],
       })),
     ),
@@ -53,7 +66,7 @@ export function evidenceReport({
       ratings.map(({ rating, note }) => ({ marker: rating, text: note })),
     ),
     ...section(
-      "Earlier amendments",
+      "Earlier changes",
       amendments.map(({ ts, reason, verdict, rolledBack }) => ({
         marker: toned("faint", day(Date.parse(ts))),
         text: [reason, toned("faint", verdict ? `  ${verdict}` : ""), toned("bad", rolledBack ? "  rolled back" : "")],

@@ -13,7 +13,7 @@ test("edits are staged from the file that the brief names, which is then deleted
   const { ratings } = JSON.parse(/<evidence>([\s\S]*)<\/evidence>/.exec(brief)[1]);
   expect(slash(box, "stage-edits")).toContain("no edits to stage");
   fs.writeFileSync(file, "{not JSON");
-  expect(slash(box, "stage-edits")).toContain("not a JSON object");
+  expect(slash(box, "stage-edits")).toContain("is not JSON (Expected");
 
   const edits = [{ old: "hello", new: "howdy", evidence: [ratings[0].id] }];
   fs.writeFileSync(file, JSON.stringify({ skill: "greet", reason: "Loosen up", edits }));

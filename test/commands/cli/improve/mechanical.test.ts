@@ -34,6 +34,9 @@ test.each([
   ["a value over lines", '---\nname: greet\ndescription: Use when: "a"\nor b\n---\nHi.\n', '"Use when: \\"a\\" or b"'],
   ["a bad escape", '---\r\nname: greet\r\ndescription: "In C:\\work"\r\n---\r\nHi.\r\n', '"In C:\\\\work"\r'],
   ["a fence in a value", "---\nname: greet\ndescription: One --- two\n---\nHi.\n", "One — two"],
+  ["a sentence like a field", "---\nname: greet\ndescription: Greets.\n\nNote: say Hi.\n", "Greets."],
+  ["a no-break space", "---\nname: greet\ndescription:\u00a0Greets.\n---\nHi.\n", "Greets."],
+  ["lines that end in CR", "---\rname: greet\rdescription: Greets.\r---\rHi.\r", "Greets."],
   ["a list for text", "---\nname: greet\ndescription: [TODO]\n---\nHi.\n", '"[TODO]"'],
 ])("frontmatter with %s is repaired", (_, text, description) => {
   const box = greet({ "SKILL.md": text });
@@ -45,6 +48,21 @@ test.each([
 
 test("broken hooks are not hidden in quotes", () => {
   expect(proposals(greet({ "SKILL.md": skillMd("greet", "Hi.", "hooks:\n  Stop:\n   - a\n  - b: [") }))).toEqual([]);
+});
+
+test("a repair changes no permission rule, and leaves UTF-16 to the person", () => {
+  expect(proposals(greet({ "SKILL.md": skillMd("greet", "Hi.", "allowed-tools: Bash(grep --- *)") }))).toEqual([]);
+  expect(greet({ "SKILL.md": Buffer.from(`\ufeff${ONE}`, "utf16le") }).json("improve", "greet")).toMatchObject({
+    proposals: [],
+    evidence: { findings: [{ message: expect.stringContaining("UTF-16") }] },
+  });
+});
+
+test("the audit offers a forwarding skill only where improve has one", () => {
+  const box = greet({ "SKILL.md": skillMd("greet", "Hi.", "disable-model-invocation: true") });
+  box.session((session) => session.prompt("hi").skill("gret", { error: "Unknown skill: gret" }).say());
+  expect(box.json("audit").findings).toMatchObject([{ fix: "If greet is meant, correct what names it." }]);
+  expect(proposals(box, "gret")).toEqual([]);
 });
 
 test("improve changes no skill and stages each fix once; after one is applied the other is made afresh", () => {
@@ -107,7 +125,10 @@ test("a fix that was rolled back is not proposed again, even for a text that has
   fs.appendFileSync(box.at("SKILL.md"), "More.\n");
   const { proposals: again, evidence } = box.json("improve", "greet");
   expect(again).toEqual([]);
-  expect(evidence.amendments).toMatchObject([{ rolledBack: true, diff: expect.stringContaining("+`python3 a.py`") }]);
+  expect(evidence.amendments).toMatchObject([
+    { rolledBack: true, diff: expect.stringContaining("+`python3 a.py`") },
+    { reason: "Edited by hand" },
+  ]);
 });
 
 test("a forwarding skill is created, removed by a rollback, and brought back by another", () => {
