@@ -1,3 +1,4 @@
+import { memoised } from "./memo.ts";
 import type { SimpleCommand } from "./shell.ts";
 import { withoutSecrets } from "./text/secrets.ts";
 
@@ -23,9 +24,11 @@ const LONG_FLAG = /^--[a-z][a-z-]{0,38}(?==|$)/;
 const SHORT_FLAG = /^-(?:[A-Za-z]{1,3}|name|type|path|exec|maxdepth|count|race|tags|printf)(?==|$)|^-[A-Za-z]/;
 const MOST_FLAGS = 8;
 
+const isNoSecret = memoised((word) => withoutSecrets(word) === word);
+
 /** The program and the words that say what it is to do: `git commit`, `npm run lint`, `python3`. */
 export function actionOf({ program, args }: SimpleCommand): string {
-  const isPlainName = /^[\w.+[-]{1,40}$/.test(program) && withoutSecrets(program) === program;
+  const isPlainName = /^[\w.+[-]{1,40}$/.test(program) && isNoSecret(program);
   let action = isPlainName ? program : "…";
   let depth = SUBCOMMAND_DEPTH.get(program) ?? 0;
   if (/^python[\d.]*$/.test(program) && args[0] === "-m" && ACTION.test(args[1] ?? ""))
@@ -33,7 +36,7 @@ export function actionOf({ program, args }: SimpleCommand): string {
   for (let index = 0; index < args.length && depth > 0; index++) {
     const arg = args[index] as string;
     if (LEADING_OPTION.test(arg)) index++;
-    else if (ACTION.test(arg) && withoutSecrets(arg) === arg) {
+    else if (ACTION.test(arg) && isNoSecret(arg)) {
       action += ` ${arg}`;
       if (action === "gh api") break;
       if (!NESTING.test(action)) depth--;

@@ -1,4 +1,5 @@
 import { shortHash } from "./hash.ts";
+import { memoised } from "./memo.ts";
 
 const BASE_DIRECTORY = /^Base directory for this skill: (.*)\n?/;
 const APPENDED_ARGUMENTS = "\nARGUMENTS: ";
@@ -16,7 +17,7 @@ export const baseDirectoryOf = (delivered: string): string | undefined =>
   BASE_DIRECTORY.exec(delivered)?.[1]?.trimEnd();
 
 const withoutSpace = (text: string): string => text.replace(/\s+/g, "");
-const digest = (text: string): string => shortHash(withoutSpace(text.replace(ARGUMENT_PLACEHOLDER, "")), 10);
+const digest = memoised((text) => shortHash(withoutSpace(text.replace(ARGUMENT_PLACEHOLDER, "")), 10));
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** What `body` (a skill without its frontmatter) hashes to on delivery; undefined if inline shell makes that vary. */

@@ -3,7 +3,7 @@ import { sumOf } from "../../data-schema/group.ts";
 import { type Places, transcriptsFolder } from "../../data-schema/places.ts";
 import type { SessionJob, SessionRead, Skipped } from "./read-session.ts";
 import type { Progress } from "./read-sessions.ts";
-import { discoverSessions, type SessionFiles } from "./reading/discover.ts";
+import { bytesIn, discoverSessions, type SessionFiles } from "./reading/discover.ts";
 
 /** What is known of the transcripts that exist now. */
 export interface CatchUpReport extends Skipped {
@@ -32,6 +32,20 @@ interface Bookmarks {
 
 const BOOKMARKS = "transcripts";
 
+/** Every command loads the bookmarks, so a state is kept only for a session that may go on or is long to read. */
+const LATEST_SESSIONS = 30;
+const LONG_SESSION_BYTES = 5_000_000;
+
+function worthResuming(sessions: readonly SessionFiles[]): Set<string> {
+  const writtenMs = ({ files }: SessionFiles): number =>
+    files.reduce((last, file) => Math.max(last, file.modifiedMs), 0);
+  const latestFirst = sessions.toSorted((a, b) => writtenMs(b) - writtenMs(a));
+  const worth = latestFirst.filter(
+    (session, place) => place < LATEST_SESSIONS || bytesIn(session) > LONG_SESSION_BYTES,
+  );
+  return new Set(worth.map(({ name }) => name));
+}
+
 const stampOf = ({ files }: SessionFiles): string =>
   files.map(({ size, modifiedMs }) => `${size}@${modifiedMs}`).join();
 
@@ -44,15 +58,24 @@ export async function catchUp(places: Places, ledgerSizes: readonly number[], pr
   const previous = new Map(isUsable ? saved.sessions.map((bookmark) => [bookmark.name, bookmark]) : []);
 
   const bookmarks: Bookmark[] = [];
-  const jobs: SessionJob[] = [];
+  const changed: SessionFiles[] = [];
   const stamps = new Map<string, string>();
   for (const session of sessions) {
     const bookmark = previous.get(session.name);
     const stamp = stampOf(session);
     stamps.set(session.name, stamp);
     if (bookmark?.stamp === stamp && bookmark.skipped.unreadableFiles === 0) bookmarks.push(bookmark);
-    else jobs.push({ ...session, state: bookmark?.state });
+    else changed.push(session);
   }
+  const resumable = worthResuming(changed.length > 0 ? sessions : []);
+  const jobs = changed.map(
+    ({ name, files }): SessionJob => ({
+      name,
+      files,
+      state: previous.get(name)?.state,
+      keepsState: resumable.has(name),
+    }),
+  );
 
   const reads = jobs.length > 0 ? await (await import("./read-sessions.ts")).readSessions(root, jobs, progress) : [];
   reads.sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -74,7 +97,10 @@ export async function catchUp(places: Places, ledgerSizes: readonly number[], pr
     folders: [...new Set(bookmarks.flatMap(({ cwd }) => cwd ?? []))],
     remember(sizes): void {
       if (reads.length === 0 && bookmarks.length === previous.size) return;
-      writeCache(places, BOOKMARKS, { root, ledgerSizes: sizes, sessions: bookmarks } satisfies Bookmarks);
+      const kept = bookmarks.map((each) =>
+        reads.length === 0 || resumable.has(each.name) ? each : { ...each, state: undefined },
+      );
+      writeCache(places, BOOKMARKS, { root, ledgerSizes: sizes, sessions: kept } satisfies Bookmarks);
     },
   };
 }

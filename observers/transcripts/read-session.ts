@@ -9,15 +9,27 @@ import type { UsageRecord } from "../../data-schema/records/usage.ts";
 import { followLine, followLines, type LineFollower } from "./following/follow-lines.ts";
 import { linkFork, noteBody } from "./following/loads.ts";
 import { outcomeOf, sessionRecordOf } from "./following/records.ts";
-import { entry, type Following, newSession, type SessionState, type Thread, threadKey } from "./following/state.ts";
+import {
+  entry,
+  type Following,
+  newSession,
+  type SessionState,
+  stateFromJson,
+  stateToJson,
+  type Thread,
+  threadKey,
+} from "./following/state.ts";
 import { ownerOf, startThread } from "./following/work.ts";
 import type { SessionFiles, TranscriptFile } from "./reading/discover.ts";
 import { readLineAt, readLines } from "./reading/lines.ts";
-import { messageBlocks, parseRow, readRowAt, textOf } from "./reading/row.ts";
+import { recentRows } from "./reading/recent-rows.ts";
+import { messageBlocks, parseRow, textOf } from "./reading/row.ts";
 
 export interface SessionJob extends SessionFiles {
   /** What the last read left, as JSON. */
   readonly state: string | undefined;
+  /** Without its state, a session that changes is read again from its start. */
+  readonly keepsState: boolean;
 }
 
 /** What was passed over in the files of a session, in all reads so far. */
@@ -30,7 +42,7 @@ export interface Skipped {
 /** The records that are new or changed since the last read, and the state to go on from. */
 export interface SessionRead {
   readonly name: string;
-  readonly state: string;
+  readonly state: string | undefined;
   readonly cwd: string | undefined;
   readonly knownRows: number;
   readonly skipped: Skipped;
@@ -97,16 +109,16 @@ function settleFork(following: Following, thread: Thread): void {
     );
   if (!run || run.load?.body) return;
   if (!run.fork) linkFork(run, agent);
-  noteBody(following, run, textOf(messageBlocks(following.rowAt(forkBody) ?? {})), forkBody);
+  noteBody(following, run, textOf(messageBlocks(following.rows.at(forkBody) ?? {})), forkBody);
 }
 
 /** Reads what is new in a session's files. `follow` is the fast reader unless a test compares it with a plain one. */
 export function readSession(root: string, job: SessionJob, follow: LineFollower = followLines): SessionRead {
-  const saved = job.state === undefined ? undefined : (JSON.parse(job.state) as SessionState);
+  const saved = job.state === undefined ? undefined : stateFromJson(job.state);
   const session = saved && canResume(root, saved, job.files) ? saved : newSession(path.posix.basename(job.name));
   const following: Following = {
     session,
-    rowAt: (pointer) => readRowAt(root, pointer),
+    rows: recentRows(root),
     agentsWithFiles: new Set(job.files.flatMap(({ agent }) => agent ?? [])),
     events: [],
     listings: [],
@@ -168,7 +180,7 @@ export function readSession(root: string, job: SessionJob, follow: LineFollower 
   const record = sessionRecordOf(session);
   return {
     name: job.name,
-    state: JSON.stringify(session),
+    state: job.keepsState ? stateToJson(session) : undefined,
     cwd: session.cwd,
     knownRows: session.knownRows,
     skipped: { unreadableFiles: unreadable.size, lines: session.skippedLines, unknownRows: session.unknownRows },

@@ -2,6 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import { type JobQueue, takeJobs } from "./job-queue.ts";
 import type { SessionJob, SessionRead } from "./read-session.ts";
+import { bytesIn } from "./reading/discover.ts";
 
 /** Called with the share of the bytes that have been taken up, from 0 to 1. */
 export type Progress = (share: number) => void;
@@ -10,8 +11,6 @@ export type Progress = (share: number) => void;
 const BYTES_PER_THREAD = 40_000_000;
 /** Each thread has a heap of its own, so more would pass the memory budget. */
 const MOST_THREADS = 3;
-
-export const bytesIn = ({ files }: SessionJob): number => files.reduce((sum, { size }) => sum + size, 0);
 
 /** Reads sessions on as many threads as pay off. The results are in no particular order. */
 export async function readSessions(

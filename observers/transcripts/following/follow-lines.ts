@@ -1,5 +1,13 @@
 import { parseLine } from "../reading/row.ts";
-import { type Glance, glanceAt, mayBeError, mayCallSkill, mayHoldTwoBlocks, mayHoldTwoRows } from "../reading/skim.ts";
+import {
+  type Glance,
+  glanceAt,
+  mayBeError,
+  mayCallSkill,
+  mayHoldTwoBlocks,
+  mayHoldTwoRows,
+  withoutCopies,
+} from "../reading/skim.ts";
 import { countRow, followRow, matters } from "./follow-row.ts";
 import { STOP_ERRORS, STOP_SUMMARY } from "./hook-trouble.ts";
 import { followSuccess, needsWholeResult } from "./results.ts";
@@ -14,15 +22,17 @@ const RETURN = 13;
 const LONGEST_ERROR = 32 * 1024;
 
 /** Whether any row of the thread may matter: it works for a run, awaits a result, or has yet to show its model. */
-function isBusy({ current, pending, agent, hasSpoken }: Thread): boolean {
-  for (const _ in pending) return true;
-  return current !== undefined || (agent !== undefined && !hasSpoken);
-}
+const isBusy = ({ current, pending, agent, hasSpoken }: Thread): boolean =>
+  current !== undefined || pending.size > 0 || (agent !== undefined && !hasSpoken);
 
 export function followLine(following: Following, thread: Thread, file: string, line: Buffer, offset: number): void {
   const { rows, isMalformed } = parseLine(line);
   if (isMalformed) following.session.skippedLines++;
-  for (const { row, start } of rows) followRow(following, thread, row, { file, offset: offset + start });
+  for (const { row, start } of rows) {
+    const at = { file, offset: offset + start };
+    following.rows.keep(at, row, line.length);
+    followRow(following, thread, row, at);
+  }
 }
 
 /** Follows a result without parsing it, if all that it says is that the call worked. */
@@ -35,7 +45,7 @@ function settleResult(
 ): boolean {
   if (id === undefined || following.session.hasEmbeddedRun) return false;
   if (isBusy(thread)) {
-    const call = entry(thread.pending, id);
+    const call = thread.pending.get(id);
     if ((call && needsWholeResult(call)) || mayBeError(line) || mayHoldTwoBlocks(line)) return false;
   } else if (line.length <= LONGEST_ERROR && mayBeError(line)) return false;
   followSuccess(following, thread, file, id);
@@ -68,6 +78,7 @@ export const followLines: LineFollower = (following, thread, file, lines, offset
     const glance = mayHoldTwoRows(line) ? undefined : glanceAt(line);
     if (glance && settle(following, thread, file, line, glance)) {
       countRow(following.session, glance.type === "other" ? glance.rowType : "user");
-    } else followLine(following, thread, file, line, offset + start);
+    } else
+      followLine(following, thread, file, glance?.type === "subagent" ? withoutCopies(line) : line, offset + start);
   }
 };

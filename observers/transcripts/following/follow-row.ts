@@ -54,9 +54,9 @@ export function followRow(following: Following, fileThread: Thread, fileRow: Row
   const thread = embedded ? embeddedThread(following, fileRow) : fileThread;
   const row = embedded ? { version: fileRow.version, ...embedded } : fileRow;
   if (!thread) return;
-  const { rowAt, agentsWithFiles, events, listings } = following;
+  const { rows, agentsWithFiles, events, listings } = following;
   const time = timeOf(row) ?? session.lastTime;
-  const step: Step = { session, rowAt, agentsWithFiles, events, listings, thread, row, at, time };
+  const step: Step = { session, rows, agentsWithFiles, events, listings, thread, row, at, time };
 
   if (row.type === "assistant") followReply(step);
   else if (row.type === "user") followUser(step);
@@ -70,7 +70,9 @@ function followUser(step: Step): void {
   const blocks = messageBlocks(row);
   const results = blocks.filter(({ type }) => type === "tool_result");
   // Outside a run only the first result on a row is counted, so that a glance at its start is enough.
-  for (const result of results.filter((each, index) => index === 0 || entry(thread.pending, text(each.tool_use_id)))) {
+  for (const result of results.filter(
+    (each, index) => index === 0 || thread.pending.has(text(each.tool_use_id) ?? ""),
+  )) {
     finishEmbedded(step, result);
     followResult(step, result);
     if (result.is_error === true) followHookResult(step, result);

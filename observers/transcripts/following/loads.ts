@@ -75,7 +75,7 @@ function argumentsOf(load: UsageRecord, row: Row): string {
 export function noteBody(following: Following, work: Work, body: string, at: Pointer): void {
   const { load } = work;
   if (!load || load.body) return;
-  const loadRow = (load.at && following.rowAt(load.at)) ?? {};
+  const loadRow = (load.at && following.rows.at(load.at)) ?? {};
   const args = load.trigger === "preloaded" ? "" : argumentsOf(load, loadRow);
   const session = load.session ?? "";
   load.dir = baseDirectoryOf(body);

@@ -44,7 +44,7 @@ function startTurn(step: Step): void {
   const previous = closeWork(session, thread);
   if (previous) previous.followUp = step.at;
   thread.prompt = text(step.row.promptId);
-  thread.pending = {};
+  thread.pending.clear();
   thread.awaitsBody = thread.maybeLoad = thread.declined = undefined;
 }
 

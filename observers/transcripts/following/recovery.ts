@@ -8,7 +8,7 @@ import type { Following, Purpose, Work } from "./state.ts";
 const NO_SUCH_SUBCOMMAND = /unknown (?:…|command)|is not a .*command|missing script|no task/i;
 
 export const inputOf = (following: Following, call: string, at: Pointer | undefined): Fields =>
-  fields(messageBlocks((at && following.rowAt(at)) ?? {}).find(({ id }) => id === call)?.input);
+  fields(messageBlocks((at && following.rows.at(at)) ?? {}).find(({ id }) => id === call)?.input);
 
 export const commandsOf = (input: Fields): SimpleCommand[] => commandsIn(text(input.command) ?? "");
 

@@ -70,17 +70,17 @@ function learnFromFirstReply({ row }: Step, { load }: Work): void {
 function followCall(step: Step, block: Fields, work: Work | undefined): void {
   const { thread } = step;
   const [id, tool] = [text(block.id), text(block.name)];
-  if (!id || !tool || id in thread.pending) return;
+  if (!id || !tool || thread.pending.has(id)) return;
   const input = fields(block.input);
   const skill = tool === "Skill" ? skillNameIn(text(input.skill) ?? text(input.command)) : undefined;
   if (skill) {
     const load = describeLoad(step, id, skill, "model");
     noteIfCopied(load, text(step.row.requestSessionId));
-    if (startRun(step, load)) thread.pending[id] = { tool, work: id, offset: step.at.offset, writesSource: false };
+    if (startRun(step, load)) thread.pending.set(id, { tool, work: id, offset: step.at.offset, writesSource: false });
   } else if (work) {
     work.calls++;
     if (isDelegation(tool)) work.helpers.push(id);
-    thread.pending[id] = { tool, work: work.id, offset: step.at.offset, writesSource: writesSource(tool, input) };
+    thread.pending.set(id, { tool, work: work.id, offset: step.at.offset, writesSource: writesSource(tool, input) });
   }
 }
 

@@ -29,13 +29,13 @@ export const needsWholeResult = (call: PendingCall): boolean => call.tool === "S
 /** A call worked. `file` is the transcript that holds it. */
 export function followSuccess(following: Following, thread: Thread, file: string, id: string | undefined): void {
   const { session } = following;
-  const call = entry(thread.pending, id);
+  const call = thread.pending.get(id ?? "");
   const work = entry(session.works, call?.work);
   if (!id || !call || !work) {
     if (thread.agent === undefined) session.calls++;
     return;
   }
-  delete thread.pending[id];
+  thread.pending.delete(id);
   work.evidence++;
   if (call.writesSource) work.changedSource = true;
   if (thread.message) thread.message.hasSuccess = true;
@@ -54,17 +54,17 @@ export function followSuccess(following: Following, thread: Thread, file: string
 export function followResult(step: Step, block: Fields): void {
   const { row, session, thread } = step;
   const id = text(block.tool_use_id);
-  const call = entry(thread.pending, id);
+  const call = thread.pending.get(id ?? "");
   const work = entry(session.works, call?.work);
   const output = block.is_error === true ? textOf(blocksOf(block.content)) : undefined;
   if (id && call && work && work.id === id) {
-    delete thread.pending[id];
+    thread.pending.delete(id);
     followLaunch(step, work, output);
   } else if (output === undefined) {
     if (id && call && work && isDelegation(call.tool)) followDelegation(step, work, id);
     followSuccess(step, thread, step.at.file, id);
   } else if (id && call && work) {
-    delete thread.pending[id];
+    thread.pending.delete(id);
     followTrouble(step, work, id, call, output);
   } else if (thread.agent === undefined) {
     const trouble = troubleIn(row, output);

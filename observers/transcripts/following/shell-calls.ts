@@ -1,4 +1,5 @@
 import { actionOf } from "../../../data-schema/command-shape.ts";
+import { memoised } from "../../../data-schema/memo.ts";
 import { type SimpleCommand, simpleCommands } from "../../../data-schema/shell.ts";
 import type { Purpose } from "./state.ts";
 
@@ -14,7 +15,8 @@ const CHECK_WORD =
 const ANSWERS_BY_STATUS =
   /^(?:grep|egrep|rg|ag|diff|cmp|test|\[|which|command|pgrep|lsof|git (?:grep|diff|check-ignore|merge-base))$/;
 
-export const commandsIn = (script: string): SimpleCommand[] => simpleCommands(script.slice(0, LONGEST_SCRIPT));
+const parsed = memoised(simpleCommands);
+export const commandsIn = (script: string): SimpleCommand[] => parsed(script.slice(0, LONGEST_SCRIPT));
 
 export function purposeOfCommand(command: SimpleCommand): Purpose {
   const action = actionOf(command);

@@ -3,6 +3,7 @@ import type { EventRecord } from "../../../data-schema/records/event.ts";
 import type { Ending, Signal, Tokens } from "../../../data-schema/records/outcome.ts";
 import type { ListingRecord } from "../../../data-schema/records/session.ts";
 import type { UsageRecord } from "../../../data-schema/records/usage.ts";
+import type { Rows } from "../reading/recent-rows.ts";
 import type { Row } from "../reading/row.ts";
 import type { HookTraces } from "./hook-trouble.ts";
 
@@ -59,7 +60,7 @@ export interface Thread {
   readonly isEmbedded: boolean;
   /** The work that its rows count towards. Without any, most rows need not be parsed. */
   current?: string | undefined;
-  pending: Record<string, PendingCall>;
+  readonly pending: Map<string, PendingCall>;
   /** The host writes a row for each block of a message, and repeats the token counts on every one. */
   message?: { readonly id: string; readonly work: string | undefined; tokens: Tokens; hasSuccess?: boolean };
   prompt?: string | undefined;
@@ -101,7 +102,7 @@ export interface SessionState {
 /** The session being followed, and what has been found in it during this read. */
 export interface Following {
   readonly session: SessionState;
-  readonly rowAt: (pointer: Pointer) => Row | undefined;
+  readonly rows: Rows;
   readonly agentsWithFiles: ReadonlySet<string>;
   readonly events: EventRecord[];
   readonly listings: ListingRecord[];
@@ -121,8 +122,29 @@ export const MAIN_THREAD = "main";
 export const entry = <T>(table: Record<string, T>, id: string | undefined): T | undefined =>
   id !== undefined && Object.hasOwn(table, id) ? table[id] : undefined;
 
+// Every field is there from the start, so that V8 sees one shape of object on the paths that each line takes.
+export const newThread = ({ agent, call, isEmbedded }: Pick<Thread, "agent" | "call" | "isEmbedded">): Thread => ({
+  agent,
+  call,
+  isEmbedded,
+  current: undefined,
+  pending: new Map(),
+  message: undefined,
+  prompt: undefined,
+  awaitsBody: undefined,
+  maybeLoad: undefined,
+  declined: undefined,
+  forkBody: undefined,
+  rows: 0,
+  hasSpoken: false,
+  hooks: undefined,
+});
+
 export const newSession = (id: string): SessionState => ({
   id,
+  cwd: undefined,
+  firstTime: undefined,
+  hasEmbeddedRun: false,
   cursors: {},
   threads: {},
   works: {},
@@ -137,3 +159,14 @@ export const newSession = (id: string): SessionState => ({
 });
 
 export const threadKey = (agent: string | undefined): string => (agent === undefined ? MAIN_THREAD : `agent:${agent}`);
+
+export function stateToJson(session: SessionState): string {
+  const threads = Object.entries(session.threads).map(([key, each]) => [key, { ...each, pending: [...each.pending] }]);
+  return JSON.stringify({ ...session, threads: Object.fromEntries(threads) });
+}
+
+export function stateFromJson(json: string): SessionState {
+  const session = JSON.parse(json) as SessionState;
+  for (const thread of Object.values(session.threads)) Object.assign(thread, { pending: new Map(thread.pending) });
+  return session;
+}

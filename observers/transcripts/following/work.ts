@@ -1,5 +1,5 @@
 import type { Ending, Signal, Tokens } from "../../../data-schema/records/outcome.ts";
-import { entry, type SessionState, type Step, type Thread, threadKey, type Work } from "./state.ts";
+import { entry, newThread, type SessionState, type Step, type Thread, threadKey, type Work } from "./state.ts";
 
 /** Far above real use. It bounds the size of a record when a run loops on an error. */
 const MOST_SIGNALS = 500;
@@ -29,6 +29,12 @@ export function startWork(session: SessionState, id: string, time: number): Work
     unfixed: [],
     helpers: [],
     awaited: [],
+    load: undefined,
+    prompt: undefined,
+    model: undefined,
+    changedSource: false,
+    isIdle: false,
+    hasAsked: false,
   };
   session.works[id] = work;
   return work;
@@ -44,7 +50,7 @@ export const ownerOf = (session: SessionState, thread: Pick<Thread, "agent" | "c
 /** Starts a thread afresh. A subagent's work is followed only if it counts towards a run. */
 export function startThread(session: SessionState, origin: Pick<Thread, "agent" | "call" | "isEmbedded">): Thread {
   const key = threadKey(origin.agent);
-  const thread: Thread = { ...origin, pending: {}, rows: 0 };
+  const thread = newThread(origin);
   session.threads[key] = thread;
   if (origin.agent !== undefined && ownerOf(session, origin)) thread.current = startWork(session, key, 0).id;
   return thread;

@@ -22,6 +22,8 @@ export interface Discovery {
   readonly unreadable: number;
 }
 
+export const bytesIn = ({ files }: SessionFiles): number => files.reduce((sum, { size }) => sum + size, 0);
+
 const EXTENSION = ".jsonl";
 const AGENT_FILE = /^agent-(.+)\.jsonl$/;
 

@@ -69,3 +69,15 @@ export function mayHoldTwoBlocks(line: Buffer): boolean {
   const at = line.indexOf(NEXT_BLOCK);
   return at >= 0 && !line.subarray(0, at).includes(MESSAGE_END);
 }
+
+const COPIES = Buffer.from(',"normalizedMessages":');
+const AFTER_COPIES = Buffer.from(',"type":"agent_progress"');
+const AGENT_FIELD = Buffer.from(',"agentId":"');
+
+/** A subagent's `progress` row without its copies of the prompt and of earlier messages, which are most of it. */
+export function withoutCopies(line: Buffer): Buffer {
+  const [from, to] = [line.indexOf(COPIES), line.lastIndexOf(AGENT_FIELD)];
+  // A second marker means that a tool's input or result has a field of that name.
+  const isPlain = from > 0 && !line.includes(COPIES, from + 1) && line.lastIndexOf(AFTER_COPIES, to) > from;
+  return isPlain ? Buffer.concat([line.subarray(0, from), line.subarray(to)]) : line;
+}

@@ -24,6 +24,7 @@ const SIMPLE_MOVES = [
   (s) => s.bash("python3 x.py"),
   (s) => s.bash("npm test", "FAIL x"),
   (s) => s.edit("x.ts"),
+  (s) => s.call("Read", { a: 1, normalizedMessages: [], type: "agent_progress", agentId: "decoy" }),
   (s) => s.call("Read", {}, { output: DECOY.repeat(6000) }),
   (s) => s.call("Read", {}, { row: { toolUseResult: { parts: [{ a: 1 }, { is_error: true }] } } }),
   (s) =>
@@ -54,7 +55,11 @@ const delegation = fc
     const call = s.use("Agent", {});
     if (!isEmbedded) agents.push(agent);
     for (const message of isEmbedded ? agent.rows : [])
-      s.row({ type: "progress", data: { message, type: "agent_progress", agentId }, parentToolUseID: call });
+      s.row({
+        type: "progress",
+        data: { message, normalizedMessages: agent.rows.slice(0, 2), type: "agent_progress", prompt: DECOY, agentId },
+        parentToolUseID: call,
+      });
     s.result(call, { row: { toolUseResult: { agentId } } });
   });
 
@@ -100,7 +105,7 @@ function recordsOf(home, files, shares, follow) {
         Object.entries(files).map(([file, bytes]) => [file, bytes.subarray(0, (bytes.length * share) / 100)]),
       ),
     );
-    const read = readSession(root, { ...discoverSessions(root).sessions[0], state }, follow);
+    const read = readSession(root, { ...discoverSessions(root).sessions[0], state, keepsState: true }, follow);
     state = read.state;
     for (const kind of Object.keys(records)) for (const record of read[kind]) records[kind][record.id] = record;
   }

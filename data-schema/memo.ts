@@ -1,0 +1,19 @@
+/** About 2 MB of keys: enough for the texts that a person's sessions repeat. */
+const MOST_CHARACTERS = 2 ** 20;
+
+/** Remembers what a pure function gave for the texts it saw lately. Callers must not change the results. */
+export function memoised<T>(compute: (text: string) => T): (text: string) => T {
+  const known = new Map<string, T>();
+  let characters = 0;
+  return (text) => {
+    if (known.has(text)) return known.get(text) as T;
+    characters += text.length;
+    if (characters > MOST_CHARACTERS) {
+      known.clear();
+      characters = text.length;
+    }
+    const result = compute(text);
+    known.set(text, result);
+    return result;
+  };
+}
