@@ -1,9 +1,9 @@
 // What the dashboard is handed. Everything but `Backend` is plain data, since it comes from another thread.
-import type { Severity } from "../analyzer/findings/finding.ts";
+import type { Finding } from "../analyzer/findings/finding.ts";
 import type { HookHealth } from "../analyzer/hooks/health.ts";
 import type { Outcome } from "../analyzer/library/model.ts";
 import type { Step } from "../analyzer/trends/trends.ts";
-import type { Rate } from "../analyzer/verdicts/evaluation.ts";
+import type { Evaluation, Rate, TrialFacts } from "../analyzer/verdicts/evaluation.ts";
 import type { Verdict } from "../analyzer/verdicts/verdict.ts";
 import type { Span } from "./drawing/text.ts";
 
@@ -41,14 +41,16 @@ export interface SkillRow extends Row {
   /** Success rates of equal shares of its runs, oldest first. */
   readonly spark: readonly number[];
   readonly lastUsed: number | null;
-  readonly finding: { readonly severity: Severity; readonly message: string } | undefined;
+  readonly finding: Pick<Finding, "kind" | "severity" | "message"> | undefined;
+  readonly hasEarlierVersion: boolean;
+  readonly isOnTrial: boolean;
   readonly timeline: Timeline | undefined;
   readonly report: Report;
 }
 
 /** What takes too long to work out for every skill, and so is asked for only where it is on show. */
 export interface SkillNews {
-  /** On its latest change. */
+  /** On its running trial, or else its latest change. */
   readonly verdict: Verdict | undefined;
   readonly marks: readonly Mark[];
   readonly report: Report;
@@ -111,7 +113,9 @@ export interface VerdictRow extends Row {
   readonly change: Change;
   readonly time: number;
   readonly verdict: Verdict;
-  readonly state: "current" | "replaced" | "rolled-back" | "trial";
+  readonly state: Evaluation["state"];
+  /** In a trial, `before` and `after` are the old and the new text over the same period. */
+  readonly trial: TrialFacts["status"] | undefined;
   readonly before: Rate | null;
   readonly after: Rate | null;
   readonly runsNeeded: number | null;
@@ -166,7 +170,8 @@ export type Action = { readonly skill: string } & (
       readonly rating: "good" | "bad" | "withdrawn";
       readonly note?: string;
     }
-  | { readonly kind: "apply"; readonly proposal: string }
+  | { readonly kind: "apply" | "trial"; readonly proposal: string }
+  | { readonly kind: "adopt" | "stop" }
   | { readonly kind: "rollback"; readonly version?: string }
 );
 
@@ -179,7 +184,9 @@ export interface Confirmation {
 
 export interface Done {
   readonly message: string;
-  readonly undo: Action;
+  /** The key of the skill that was changed. A proposal for a missing skill creates one, under a key of its own. */
+  readonly skill: string;
+  readonly undo: Action | undefined;
 }
 
 export interface Commands {
@@ -200,6 +207,8 @@ export interface Backend {
   subscribe(onSnapshot: (snapshot: Snapshot) => void, onTrouble: (message: string) => void): void;
   /** Rejects if the history cannot be opened or the backend dies. */
   readonly failure: Promise<never>;
+  /** A text with the home folder as `~`. */
+  tidy(text: string): string;
   /** A report as inert, coloured text, broken at spaces to fit `columns`. */
   layOut(report: Report, columns: number, widthOf: (text: string) => number): string;
 }

@@ -1,5 +1,5 @@
 import { table } from "./drawing/table.ts";
-import { faint, fitted, paint, sentence, toned, wrapped } from "./drawing/text.ts";
+import { faint, fitted, paint, type Span, sentence, toned, wrapped } from "./drawing/text.ts";
 import { bodyOf, inside, type Pane } from "./layout.ts";
 import type { Dialog, State } from "./state.ts";
 import type { Store } from "./store.ts";
@@ -34,6 +34,7 @@ export function dialogPane(dialog: Dialog, store: Store, keys: readonly KeyHelp[
     isFocused: true,
     scrolls: true,
   });
+  const padded = (lines: readonly string[]) => (lines.length + 2 <= room.height ? ["", ...lines, ""] : lines);
   switch (dialog.kind) {
     case "waiting":
       return undefined;
@@ -43,21 +44,22 @@ export function dialogPane(dialog: Dialog, store: Store, keys: readonly KeyHelp[
         keys.map(({ label, help }) => fitted(toned("accent", label), 12) + fitted(help, room.width - 12)),
       );
     case "refused":
-      return pane("Not done", ["", ...wrapped(paint(sentence(dialog.message)), room.width), ""]);
+      return pane("Not done", padded(wrapped(paint(sentence(dialog.message)), room.width)));
     case "projects": {
+      const folder = (root: string | undefined): Span => faint(store.backend.tidy(root ?? ""));
       const columns = [
         { title: "Project", width: 24, isName: true, cell: projectName },
-        { title: "Folder", width: 10, growsTo: width, cell: (root: string | undefined) => faint(root ?? "") },
+        { title: "Folder", width: 10, growsTo: width, cell: folder },
       ];
-      return pane("Show one project", table(columns, projectChoices(store.state()), dialog.index, room));
+      const choices = projectChoices(store.state());
+      const footnote = `${dialog.index + 1} of ${choices.length}`;
+      return { ...pane("Show one project", table(columns, choices, dialog.index, room)), footnote };
     }
     case "confirm": {
       const { question, report, takesNote } = dialog.confirmation;
-      const note = wrapped(
-        paint([faint("Note: "), dialog.note, toned("current", " "), faint(dialog.note ? "" : " optional")]),
-        room.width,
-      );
-      return pane(question, ["", ...(takesNote ? [...note, ""] : []), ...store.linesOf(report, room.width), ""]);
+      const note = [faint("Note: "), dialog.note, toned("current", " "), faint(dialog.note ? "" : " optional")];
+      const lines = store.linesOf(report, room.width);
+      return pane(question, padded(takesNote ? [...lines, "", ...wrapped(paint(note), room.width)] : lines));
     }
   }
 }

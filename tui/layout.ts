@@ -21,7 +21,7 @@ const WIDE = 150;
 /** The borders of a list and its line of titles. */
 const LIST_FRAME = 3;
 const CHART_HEIGHT = 12;
-const LEAST_FOR_FINDINGS = 8;
+const LEAST_FOR_AN_ASIDE = 8;
 
 /** The room within a pane's border and padding. */
 export const inside = ({ width, height }: Size): Size => ({ width: width - 4, height: height - 2 });
@@ -57,30 +57,25 @@ const listPane = (view: View, size: Size): Pane => ({
   isFocused: true,
 });
 
-/** Where there is room, the list of skills has the library's chart above it and the library's findings below. */
-function overviewPanes(view: View, { width, height }: Size): Pane[] {
-  const { snapshot, linesOf } = view.context;
-  const { timeline, findings } = snapshot;
-  const chart = { width, height: timeline && height >= 3 * CHART_HEIGHT ? CHART_HEIGHT : 0 };
-  const spare = height - chart.height - snapshot.skills.length - LIST_FRAME;
-  const rest = { width, height: findings.length > 0 && spare >= LEAST_FOR_FINDINGS ? spare : 0 };
+/** Where there is room, the list has the screen's aside below it, and the list of skills a chart above it. */
+function listColumn(view: View, { width, height }: Size): Pane[] {
+  const { screen, context, rows, count } = view;
+  const timeline = screen === skills && height >= 3 * CHART_HEIGHT ? context.snapshot.timeline : undefined;
+  const chart = { width, height: timeline ? CHART_HEIGHT : 0 };
+  const spare = { width, height: height - chart.height - count - LIST_FRAME };
+  const aside = spare.height >= LEAST_FOR_AN_ASIDE ? screen.aside : undefined;
+  const lines = aside?.lines(rows, context, inside(spare)) ?? [];
+  const below = aside && lines.some(Boolean) ? [{ ...spare, title: toned("strong", aside.title), lines }] : [];
+  const list = listPane(view, { width, height: height - chart.height - (below[0]?.height ?? 0) });
+  if (!timeline) return [list, ...below];
   const room = inside(chart);
-  const panes: Pane[] = [listPane(view, { width, height: height - chart.height - rest.height })];
-  if (timeline && chart.height > 0) {
-    panes.unshift({
-      ...chart,
-      title: toned("strong", "All skills"),
-      lines: timelineChart(timeline, [], room.width, room.height),
-    });
-  }
-  if (rest.height > 0)
-    panes.push({ ...rest, title: toned("strong", "Findings"), lines: linesOf(findings, room.width) });
-  return panes;
+  const title = toned("strong", "All skills");
+  return [{ ...chart, title, lines: timelineChart(timeline, [], room.width, room.height) }, list, ...below];
 }
 
 /** The panes of the current screen, in the order in which they fill columns from the top left. */
 export function layoutOf(view: View): Pane[] {
-  const { screen, context, row, rows, isPage } = view;
+  const { screen, context, row, count, isPage } = view;
   const body = bodyOf(context.state.size);
   if (!row) return [messagePane(listTitle(view), view.whyEmpty, body)];
   const preview = (size: Size): Pane => ({
@@ -94,8 +89,8 @@ export function layoutOf(view: View): Pane[] {
   if (body.width >= WIDE) {
     const left = { ...body, width: Math.round(body.width * 0.54) };
     const right = preview({ ...body, width: body.width - left.width });
-    return [...(screen === skills ? overviewPanes(view, left) : [listPane(view, left)]), right];
+    return [...listColumn(view, left), right];
   }
-  const height = Math.min(rows.length + LIST_FRAME, Math.round(body.height * (screen === skills ? 0.66 : 0.5)));
+  const height = Math.min(count + LIST_FRAME, Math.round(body.height * (screen === skills ? 0.66 : 0.5)));
   return [listPane(view, { ...body, height }), preview({ ...body, height: body.height - height })];
 }

@@ -24,6 +24,8 @@ export interface View {
   readonly place: string;
   readonly position: Position;
   readonly rows: readonly Row[];
+  /** Of the rows before filtering, so that typing a filter does not move the panes about. */
+  readonly count: number;
   readonly index: number;
   readonly row: Row | undefined;
   readonly isLoading: boolean;
@@ -57,6 +59,7 @@ export function viewOf(context: Context): View {
     place,
     position,
     rows,
+    count: all.length,
     index,
     row,
     isLoading: !value && error === undefined,

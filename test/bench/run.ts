@@ -4,6 +4,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import build from "../support/build.ts";
 import { ledgerRows, startUpRows } from "./commands.ts";
+import { dashboardRows } from "./dashboard.ts";
 import { guardRows } from "./guards.ts";
 import { hostLatencyRows } from "./host-latency.ts";
 import { sessionStartRows } from "./session-start.ts";
@@ -17,6 +18,7 @@ const GROUPS = {
   start: startUpRows,
   nudge: sessionStartRows,
   guards: guardRows,
+  dashboard: dashboardRows,
   host: hostLatencyRows,
   large: largeHistoryRows,
 };

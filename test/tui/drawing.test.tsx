@@ -75,7 +75,7 @@ test("the bundle, with its own compositor, draws the frame that Ink draws", asyn
   const snapshots = [];
   const { request } = openService(workspace, (snapshot) => snapshots.push(snapshot));
   const frame = mount({
-    layOut: layOutFor(box.home),
+    ...layOutFor(box.home),
     request,
     subscribe: (listener) => listener(snapshots[0]),
   });

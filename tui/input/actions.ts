@@ -21,12 +21,12 @@ export async function confirm(store: Store): Promise<void> {
   store.set({ dialog: { kind: "waiting", canCancel: false }, scroll: 0 });
   try {
     const done = await store.backend.request("confirm", dialog.note);
+    const next = dialog.isUndo ? undefined : done.undo;
     store.set({
       dialog: undefined,
-      // A proposal for a missing skill creates one, under a key of its own.
-      skill: skill && { ...skill, key: done.undo.skill },
-      undo: dialog.isUndo ? undo.slice(0, -1) : [...undo, done.undo],
-      notice: { text: dialog.isUndo ? done.message : `${done.message} \`u\` undoes it.`, tone: "good" },
+      skill: skill && { ...skill, key: done.skill },
+      undo: dialog.isUndo ? undo.slice(0, -1) : undo.concat(next ?? []),
+      notice: { text: next ? `${done.message} \`u\` undoes it.` : done.message, tone: "good" },
     });
   } catch (error) {
     store.set({ dialog: refusal(error) });

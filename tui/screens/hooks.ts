@@ -20,7 +20,7 @@ export const hooks: Screen<HookRow> = {
   keywords: ({ name, event }) => `${name} ${event}`,
   columns: () => [
     { title: "Status", width: 7, cell: ({ status }) => toned(TONES[status] ?? "warn", status) },
-    { title: "Event", width: 12, growsTo: 16, cell: ({ event }) => faint(event) },
+    { title: "Event", width: 12, growsTo: 18, cell: ({ event }) => faint(event) },
     { title: "Command", width: 14, growsTo: 200, isName: true, cell: ({ name }) => name },
     { title: "Fails", width: 5, align: "right", cell: ({ failures }) => count(failures) },
     { title: "Blocks", width: 6, align: "right", cell: ({ blocks }) => count(blocks) },
@@ -32,6 +32,6 @@ export const hooks: Screen<HookRow> = {
       cell: ({ medianMs }) => (medianMs === undefined ? faint("–") : duration(medianMs)),
     },
   ],
-  title: ({ name }) => toned("strong", name),
+  title: ({ name, event, status }) => toned("strong", status === "fired" ? `Guard ${name}` : `${event} hook`),
   preview: ({ report }, context, { width }) => context.linesOf(report, width),
 };

@@ -12,5 +12,8 @@ export const proposals: Screen<ProposalRow> = {
   ],
   title: ({ id }) => toned("strong", `Proposal ${id}`),
   preview: ({ report }, context, { width }) => context.linesOf(report, width),
-  actions: ({ id }, context) => ({ apply: { kind: "apply", skill: openSkill(context), proposal: id } }),
+  actions: ({ id }, context) => ({
+    apply: { kind: "apply", skill: openSkill(context), proposal: id },
+    trial: { kind: "trial", skill: openSkill(context), proposal: id },
+  }),
 };

@@ -12,7 +12,9 @@ export interface Context {
   readonly linesOf: (report: Report, width: number) => readonly string[];
 }
 
-export type Verb = "good" | "bad" | "apply" | "rollback";
+export type Verb = "good" | "bad" | "apply" | "trial" | "adopt" | "stop" | "rollback";
+/** For each verb that a screen has: the action on a row, or why there is none. */
+export type Actions = Partial<Record<Verb, Action | string>>;
 
 /** A list with a preview of its selected row. */
 export interface Screen<T extends Row = Row> {
@@ -28,9 +30,18 @@ export interface Screen<T extends Row = Row> {
   preview(row: T, context: Context, size: Size): readonly string[];
   /** The key of the skill that Enter opens. Without one, Enter enlarges the preview. */
   opens?(row: T): string;
-  /** For each verb that the screen has: the action on this row, or why there is none. */
-  actions?(row: T, context: Context): Partial<Record<Verb, Action | string>>;
+  actions?(row: T, context: Context): Actions;
+  /** What fills the room under a short list in a large window. `rows` are those that the filter lets through. */
+  readonly aside?: {
+    readonly title: string;
+    lines(rows: readonly T[], context: Context, size: Size): readonly string[];
+  };
 }
+
+export const trialActions = (skill: string): Actions => ({
+  adopt: { kind: "adopt", skill },
+  stop: { kind: "stop", skill },
+});
 
 export const openSkill = ({ state }: Context): string => state.skill?.key ?? "";
 

@@ -3,7 +3,8 @@ import type { SkillRow } from "../backend.ts";
 import { sparkline, sparkTone, timelineChart } from "../drawing/chart.ts";
 import { faint, type Line, textOf, toned, widthOf } from "../drawing/text.ts";
 import type { Size } from "../state.ts";
-import { answerLines, type Context, nowIn, type Screen } from "./screen.ts";
+import { type Actions, answerLines, type Context, nowIn, type Screen, trialActions } from "./screen.ts";
+import { shortened } from "./skill-name.ts";
 import { verdictSpan } from "./verdict-span.ts";
 
 type Order = (a: SkillRow, b: SkillRow) => number;
@@ -21,14 +22,26 @@ const ARROWS = { up: toned("good", "↑"), down: toned("bad", "↓") };
 /** With fewer rows than this, a chart would push the findings out of sight. */
 const ROWS_FOR_A_CHART = 16;
 
-/** A change that is known to have helped or harmed is bigger news than a warning. */
-function headline({ id, finding, hasEvidence }: SkillRow, { ask }: Context): Line {
+/** In fewer cells than this, a finding's kind says more than the start of its message. */
+const ROOM_FOR_A_MESSAGE = 44;
+
+/** A trial, or a change that is known to have helped or harmed, is bigger news than a warning. */
+function headline({ id, finding, hasEvidence, isOnTrial }: SkillRow, { ask }: Context, width: number): Line {
   const verdict = ask("news", id).value?.verdict;
-  const isDecisive = verdict === "DEGRADED" || (verdict === "IMPROVED" && finding?.severity !== "error");
-  if (finding && !isDecisive) return [SEVERITIES[finding.severity], finding.message.replaceAll("`", "")];
+  const isDecisive = verdict === "DEGRADED" || ((verdict === "IMPROVED" || isOnTrial) && finding?.severity !== "error");
+  if (finding && !isDecisive) {
+    const { severity, kind, message } = finding;
+    return [SEVERITIES[severity], width < ROOM_FOR_A_MESSAGE ? kind.replaceAll("-", " ") : message.replaceAll("`", "")];
+  }
+  if (isOnTrial) return toned("accent", verdict === "IMPROVED" ? "▲ trial won" : "· on trial");
   if (verdict === "NOT ENOUGH DATA") return faint(textOf(verdictSpan(verdict)));
   return verdict ? verdictSpan(verdict) : faint(hasEvidence ? "" : "no evidence");
 }
+
+export const skillActions = ({ id, name, hasEarlierVersion, isOnTrial }: SkillRow): Actions => ({
+  ...(isOnTrial && trialActions(id)),
+  rollback: hasEarlierVersion ? { kind: "rollback", skill: id } : `No earlier version of ${name} is stored.`,
+});
 
 function nameWidth({ snapshot }: Context, most: number): number {
   const longest = snapshot.skills.reduce((best, { name }) => (name.length > best.length ? name : best), "");
@@ -59,9 +72,9 @@ export const skills: Screen<SkillRow> = {
     {
       title: "Skill",
       width: 12,
-      growsTo: nameWidth(context, context.state.size.width >= 100 ? 32 : 20),
+      growsTo: nameWidth(context, context.state.size.width >= 100 ? 32 : 22),
       isName: true,
-      cell: ({ name }) => name,
+      cell: ({ name }, width) => shortened(name, width),
     },
     { title: "Runs", width: 4, align: "right", cell: ({ runs }) => (runs > 0 ? compact(runs) : faint("–")) },
     {
@@ -78,7 +91,13 @@ export const skills: Screen<SkillRow> = {
       align: "right",
       cell: ({ lastUsed }) => faint(lastUsed === null ? "never" : ago(lastUsed, nowIn(context)).replace(" ago", "")),
     },
-    { title: "Finding or verdict", width: 11, growsTo: 200, from: 64, cell: (row) => headline(row, context) },
+    {
+      title: "Finding or verdict",
+      width: 18,
+      growsTo: 200,
+      from: 70,
+      cell: (row, width) => headline(row, context, width),
+    },
   ],
   title: skillTitle,
   preview: (row, context, size) => [
@@ -88,5 +107,6 @@ export const skills: Screen<SkillRow> = {
     ...answerLines({ value: context.ask("news", row.id).value?.report }, context, size.width),
   ],
   opens: ({ id }) => id,
-  actions: ({ id }) => ({ rollback: { kind: "rollback", skill: id } }),
+  actions: skillActions,
+  aside: { title: "Findings", lines: (_, { snapshot, linesOf }, { width }) => linesOf(snapshot.findings, width) },
 };

@@ -1,6 +1,6 @@
 import type { SkillRow } from "../backend.ts";
 import { answerLines, openSkill, type Screen } from "./screen.ts";
-import { skillChart, skillTitle } from "./skills.ts";
+import { skillActions, skillChart, skillTitle } from "./skills.ts";
 
 /** Prose is hard to read in longer lines. */
 const WIDEST = 140;
@@ -18,5 +18,5 @@ export const summary: Screen<SkillRow> = {
     ...skillChart(row, context, { width: Math.min(width, WIDEST), height }),
     ...answerLines(context.ask("summary", row.id), context, Math.min(width, WIDEST)),
   ],
-  actions: ({ id }) => ({ rollback: { kind: "rollback", skill: id } }),
+  actions: skillActions,
 };

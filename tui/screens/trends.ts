@@ -1,23 +1,30 @@
 import type { TrendRow } from "../backend.ts";
 import { AXIS_WIDTH, bars, dateAxis, sparkline } from "../drawing/chart.ts";
-import { faint, type Line, textOf, toned } from "../drawing/text.ts";
+import type { Column } from "../drawing/table.ts";
+import { faint, fitted, type Line, textOf, toned } from "../drawing/text.ts";
 import type { Size } from "../state.ts";
-import type { Screen } from "./screen.ts";
+import cellWidth from "../terminal/cell-width.ts";
+import type { Context, Screen } from "./screen.ts";
 
 const WIDEST_STEP = 6;
 const TALLEST_CHART = 10;
+/** A small chart's name, its dates and a free line. */
+const AROUND_BARS = 3;
+const LEAST_SHARE = 0.2;
 /** Room for two dates. */
 const NARROWEST_AXIS = 22;
 
+/** Zero is drawn as a floor, so that it differs both from a little and from no figure at all. */
 function history({ periods }: TrendRow, width: number): Line {
   const values = periods.slice(-width).map(({ value }) => value);
   const most = Math.max(...values.map((value) => value ?? 0));
   return sparkline(
-    values.map((value) => (value ? value / most : null)),
-    () => "faint",
+    values.map((value) => value && Math.max(LEAST_SHARE, value / most)),
+    (share) => (share > 0 ? "accent" : "faint"),
   );
 }
 
+/** `height` rows of bars over a line of dates. */
 function chart(row: TrendRow, { width, height }: Size): string[] {
   const periods = row.periods.slice(AXIS_WIDTH - width);
   const step = Math.min(WIDEST_STEP, Math.floor((width - AXIS_WIDTH) / periods.length));
@@ -26,23 +33,50 @@ function chart(row: TrendRow, { width, height }: Size): string[] {
   const label = textOf(highest.text).replace(/[↑↓]|(?<=\d\d)\.\d/g, "");
   const values = periods.map(({ value }) => value);
   return [
-    ...bars(values, { step, height: Math.min(TALLEST_CHART, Math.ceil(height / 3)), tone: "accent" }, label),
+    ...bars(values, { step, height, tone: "accent" }, label),
     dateAxis(periods[0]?.start ?? "", periods.at(-1)?.start ?? "", Math.max(NARROWEST_AXIS, step * periods.length - 1)),
     "",
   ];
 }
 
+/** A small chart of each figure, two abreast. */
+function gallery(rows: readonly TrendRow[], _: Context, size: Size): string[] {
+  const width = Math.floor(size.width / 2);
+  const drawable = rows.filter(({ periods }) => periods.slice(AXIS_WIDTH + 2 - width).some(({ value }) => value));
+  const height = Math.min(TALLEST_CHART, Math.floor(size.height / Math.ceil(drawable.length / 2)) - AROUND_BARS);
+  if (height < 1) return [];
+  const charts = drawable.map((row) => [fitted(row.name, width - 2), ...chart(row, { width: width - 2, height })]);
+  return charts.flatMap((left, index) =>
+    index % 2 === 1
+      ? []
+      : left.map((line, row) => line + " ".repeat(width - cellWidth(line)) + (charts[index + 1]?.[row] ?? "")),
+  );
+}
+
+/** The column of the latest period (-1) or of one before it, under the month and day on which that began. */
+const periodColumn = (rows: readonly TrendRow[], position: number): Column<TrendRow> => ({
+  title: rows[0]?.periods.at(position)?.start.slice(-5) ?? "",
+  width: 6,
+  align: "right",
+  cell: ({ periods }) => periods.at(position)?.text ?? "",
+});
+
+const list: Screen<TrendRow>["list"] = ({ ask, state }) => ask("trends", state.trendsBy);
+
 export const trends: Screen<TrendRow> = {
   name: "Trends",
-  list: ({ ask, state }) => ask("trends", state.trendsBy),
+  list,
   caption: ({ state }) => `by ${state.trendsBy}`,
-  columns: () => [
+  columns: (context) => [
     { title: "Figure", width: 20, growsTo: 26, isName: true, cell: ({ name }) => name },
     { title: "Total", width: 6, align: "right", cell: ({ total }) => faint(total) },
-    { title: "Before", width: 6, align: "right", cell: ({ periods }) => periods.at(-2)?.text ?? "" },
-    { title: "Latest", width: 6, align: "right", cell: ({ periods }) => periods.at(-1)?.text ?? "" },
+    ...[-2, -1].map((position) => periodColumn(list(context).value?.rows ?? [], position)),
     { title: "History", width: 7, growsTo: 60, cell: history },
   ],
   title: ({ name }) => toned("strong", name),
-  preview: (row, context, size) => [...chart(row, size), ...context.linesOf(row.report, size.width)],
+  preview: (row, context, { width, height }) => [
+    ...chart(row, { width, height: Math.min(TALLEST_CHART, Math.ceil(height / 3)) }),
+    ...context.linesOf(row.report, width),
+  ],
+  aside: { title: "Side by side", lines: gallery },
 };

@@ -1,49 +1,65 @@
+import { isObserved } from "../../analyzer/library/versions.ts";
 import type { Rate } from "../../analyzer/verdicts/evaluation.ts";
 import { day } from "../../data-schema/text/dates.ts";
 import { percent, plural } from "../../data-schema/text/figures.ts";
 import type { VerdictRow } from "../backend.ts";
-import { intervalPlot } from "../drawing/intervals.ts";
-import { faint, toned } from "../drawing/text.ts";
-import { answerLines, type Screen } from "./screen.ts";
+import { type Interval, intervalPlot } from "../drawing/intervals.ts";
+import { faint, type Span, toned } from "../drawing/text.ts";
+import { type Actions, answerLines, type Screen, trialActions } from "./screen.ts";
+import { shortened } from "./skill-name.ts";
 import { VERDICT_LOOKS, verdictSpan } from "./verdict-span.ts";
 
 const WIDEST_PLOT = 100;
+const NAME_WIDTH = 24;
 
 const rateText = (rate: Rate | null): string => (rate ? percent(rate.rate) : "–").padStart(4);
 
-function status({ state, runsNeeded }: VerdictRow): string {
-  if (runsNeeded !== null) return `${state === "trial" ? "trial, " : ""}~${plural(runsNeeded, "run")} to go`;
-  return state.replace("-", " ");
+function status({ state, trial, verdict, runsNeeded }: VerdictRow): Span {
+  if (trial === "running") return toned("accent", verdict === "IMPROVED" ? "trial won" : "on trial");
+  if (trial) return faint(`trial ${trial}`);
+  return faint(runsNeeded === null ? state.replace("-", " ") : `~${plural(runsNeeded, "run")} to go`);
+}
+
+const sidesOf = ({ trial, before, after, verdict }: VerdictRow): Interval[] => [
+  { name: trial ? "old" : "before", rate: before, tone: undefined },
+  { name: trial ? "new" : "after", rate: after, tone: VERDICT_LOOKS[verdict].tone },
+];
+
+function actionsOn({ state, trial, change: { skill, from } }: VerdictRow): Actions {
+  if (trial === "running") return { ...trialActions(skill), rollback: "A trial changes no file. `x` stops it." };
+  if (state !== "current") return { rollback: "This change is not in force. Open the skill to restore any version." };
+  if (from !== null && isObserved(from)) return { rollback: "The earlier text was only seen in transcripts." };
+  return { rollback: { kind: "rollback", skill, version: from ?? undefined } };
 }
 
 export const verdicts: Screen<VerdictRow> = {
   name: "Verdicts",
   list: ({ ask }) => ask("verdicts"),
   caption: () => "latest first",
-  keywords: ({ name, verdict, state }) => `${name} ${verdict} ${state}`,
+  keywords: ({ name, verdict, state, trial }) => `${name} ${verdict} ${trial ? `trial ${trial}` : state}`,
   columns: () => [
     { title: "Verdict", width: 17, cell: ({ verdict }) => verdictSpan(verdict) },
-    { title: "Skill", width: 14, growsTo: 24, isName: true, cell: ({ name }) => name },
+    { title: "Skill", width: 14, growsTo: 36, isName: true, cell: ({ name }, width) => shortened(name, width) },
     { title: "Success", width: 11, cell: ({ before, after }) => [rateText(before), faint(" → "), rateText(after)] },
     { title: "Changed", width: 10, from: 90, cell: ({ time }) => faint(day(time)) },
-    { title: "Status", width: 21, from: 72, cell: (row) => faint(status(row)) },
+    { title: "Status", width: 16, from: 68, cell: status },
   ],
   title: ({ name, verdict }) => [toned("strong", name), "  ", verdictSpan(verdict)],
-  preview: ({ id, change, before, after, verdict, state }, context, { width }) => [
-    ...intervalPlot(
-      [
-        { name: state === "trial" ? "old" : "before", rate: before, tone: undefined },
-        { name: state === "trial" ? "new" : "after", rate: after, tone: VERDICT_LOOKS[verdict].tone },
-      ],
-      Math.min(width, WIDEST_PLOT),
-    ),
+  preview: (row, context, { width }) => [
+    ...intervalPlot(sidesOf(row), Math.min(width, WIDEST_PLOT)),
     "",
-    ...answerLines(context.ask("verdict", change.skill, id), context, width),
+    ...answerLines(context.ask("verdict", row.change.skill, row.id), context, width),
   ],
-  actions: ({ state, change: { skill, from } }) => ({
-    rollback:
-      state === "current"
-        ? { kind: "rollback", skill, version: from ?? undefined }
-        : "This change is not the one in force. The skill's Versions tab can restore any version.",
-  }),
+  actions: actionsOn,
+  aside: {
+    title: "Success before and after, with 95% intervals",
+    lines(rows, _, { width, height }) {
+      // Three lines for each change, and one more for the axis.
+      const intervals = rows.slice(0, Math.floor((height - 1) / 3)).flatMap((row) => {
+        const names = [shortened(row.name, NAME_WIDTH), ""];
+        return [undefined, ...sidesOf(row).map((side, index) => ({ ...side, name: names[index] ?? "" }))];
+      });
+      return intervalPlot(intervals.slice(1), width);
+    },
+  },
 };

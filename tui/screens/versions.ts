@@ -1,9 +1,12 @@
+import { isObserved } from "../../analyzer/library/versions.ts";
 import { day } from "../../data-schema/text/dates.ts";
 import { compact, percent } from "../../data-schema/text/figures.ts";
-import type { VersionRow } from "../backend.ts";
+import type { Change, VersionRow } from "../backend.ts";
 import { faint, paint, toned, wrapped } from "../drawing/text.ts";
 import { answerLines, openSkill, type Screen } from "./screen.ts";
 import { verdictSpan } from "./verdict-span.ts";
+
+const isStored = ({ to }: Change): boolean => to === null || !isObserved(to);
 
 export const versions: Screen<VersionRow> = {
   name: "Versions",
@@ -24,15 +27,17 @@ export const versions: Screen<VersionRow> = {
     { title: "Change", width: 10, growsTo: 200, cell: ({ what }) => what },
   ],
   title: ({ name, change, isCurrent }) => [
-    toned("strong", name),
-    faint(`  ${change.to ?? ""}${isCurrent ? ", current" : ""}`),
+    toned("strong", isStored(change) ? `${name}  ` : ""),
+    faint(`${change.to ?? ""}${isCurrent ? ", current" : ""}`),
   ],
   preview: ({ what, change }, context, { width }) => [
     ...wrapped(paint(what), width),
     "",
     ...answerLines(context.ask("diff", change), context, width),
   ],
-  actions: ({ change: { skill, to }, isCurrent }) => ({
-    rollback: { kind: "rollback", skill, version: isCurrent ? undefined : (to ?? "v0") },
+  actions: ({ change, isCurrent }) => ({
+    rollback: !isStored(change)
+      ? "This text was only seen in transcripts, so it cannot be restored."
+      : { kind: "rollback", skill: change.skill, version: isCurrent ? undefined : (change.to ?? "v0") },
   }),
 };

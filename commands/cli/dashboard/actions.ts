@@ -1,14 +1,17 @@
 import type { Plan } from "../../../analyzer/amendments/plan.ts";
-import { versionName } from "../../../analyzer/amendments/timeline.ts";
+import { NO_SKILL, versionName } from "../../../analyzer/amendments/timeline.ts";
 import { describeRun } from "../../../analyzer/library/describe.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
+import { evaluateTrial } from "../../../analyzer/verdicts/evaluate-trial.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
 import { minute } from "../../../data-schema/text/dates.ts";
 import type { Action, Confirmation, Done } from "../../../tui/backend.ts";
 import { carryOut, fullTimeline, planProposal, planRollback } from "../changes/planning.ts";
 import { findProposal } from "../changes/proposals.ts";
 import { changeReport } from "../changes/report.ts";
-import { toned } from "../output/document.ts";
+import { type Document, toned } from "../output/document.ts";
+import { needsOverlay } from "../overlays/overlay.ts";
+import { planAdoption, planTrial, runningTrialOf, startTrial, stopTrial } from "../overlays/trials.ts";
 import { rate } from "../rating.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
 import { type Analysis, healthWithKey } from "./analysis.ts";
@@ -43,29 +46,68 @@ function prepareRating(skill: Skill, action: Action & { kind: "rate" }): Prepare
       return {
         workspace: await refreshWorkspace(workspace),
         message: rating === "withdrawn" ? "The rating is taken back." : `Rated ${rating}.`,
+        skill: skill.key,
         undo: { ...action, rating: run.rating?.rating ?? "withdrawn", note: run.rating?.note ?? "" },
       };
     },
   };
 }
 
-function preparePlan(plan: Plan): Prepared {
-  const { target, purpose, from, to } = plan;
+function planReport(plan: Plan): Document {
   const [diff = false, ...callouts] = changeReport(plan);
+  const { purpose, target } = plan;
+  const where = needsOverlay(target) ? `${target.file} is not written` : target.file;
+  // The warnings go first, since the end of a long diff is out of sight.
+  return [{ items: [{ text: purpose.reason, notes: [toned("faint", where)] }] }, ...callouts, diff];
+}
+
+function preparePlan(plan: Plan, question: string): Prepared {
+  const { target, from, to } = plan;
   return {
-    confirmation: {
-      question: purpose.action === "amend" ? `Amend ${target.label}?` : `Roll ${target.label} back?`,
-      // The warnings go first, since the end of a long diff is out of sight.
-      report: [{ items: [{ text: purpose.reason, notes: [toned("faint", target.file)] }] }, ...callouts, diff],
-      takesNote: false,
-    },
+    confirmation: { question, report: planReport(plan), takesNote: false },
     async carryOut(before) {
       const { workspace } = await carryOut(before, plan);
-      const now = versionName(fullTimeline(workspace, target.key), to);
+      const skill = target.key;
+      // Only dropping an overlay that no longer fits leaves the version as it is.
+      if (from === to) return { workspace, skill, message: "The overlay is dropped.", undo: undefined };
+      const now = to === NO_SKILL ? "is removed" : `is now at ${versionName(fullTimeline(workspace, skill), to)}`;
+      const undo = { kind: "rollback", skill, version: from ?? "v0" } as const;
+      return { workspace, skill, message: `${target.label} ${now}.`, undo };
+    },
+  };
+}
+
+function prepareTrial(plan: Plan): Prepared {
+  const { key: skill, label } = plan.target;
+  return {
+    confirmation: { question: `Start a trial of ${label}?`, report: planReport(plan), takesNote: false },
+    carryOut: async (before) => ({
+      workspace: (await startTrial(before, plan)).workspace,
+      skill,
+      message: "The trial has begun, and is listed under Verdicts.",
+      undo: { kind: "stop", skill },
+    }),
+  };
+}
+
+function prepareStop(workspace: Workspace, skill: Skill): Prepared {
+  const trial = runningTrialOf(workspace, skill);
+  const report = [
+    { text: trial.reason },
+    { text: evaluateTrial(skill, trial).summary },
+    { text: "Every session will get the old text. A new trial of the same change would count its runs from zero." },
+  ];
+  return {
+    confirmation: { question: `Stop the trial of ${skill.label}?`, report, takesNote: false },
+    async carryOut(before) {
+      if (runningTrialOf(before, skill).id !== trial.id) {
+        throw new Refusal(`Another trial of ${skill.label} has begun since.`, "Look at it under Verdicts first.");
+      }
       return {
-        workspace,
-        message: `${target.label} ${now === "no skill" ? "is removed" : `is now at ${now}`}.`,
-        undo: { kind: "rollback", skill: target.key, version: from ?? "v0" },
+        workspace: await stopTrial(before, skill),
+        skill: skill.key,
+        message: "The trial is over.",
+        undo: trial.proposal === undefined ? undefined : { kind: "trial", skill: skill.key, proposal: trial.proposal },
       };
     },
   };
@@ -81,8 +123,17 @@ export function prepare(analysis: Analysis, action: Action): Prepared {
     case "rate":
       return prepareRating(skill, action);
     case "apply":
-      return preparePlan(planProposal(workspace, findProposal(workspace, skill.label, action.proposal)));
+      return preparePlan(
+        planProposal(workspace, findProposal(workspace, skill.label, action.proposal)),
+        `Amend ${skill.label}?`,
+      );
+    case "trial":
+      return prepareTrial(planTrial(workspace, findProposal(workspace, skill.label, action.proposal)));
+    case "adopt":
+      return preparePlan(planAdoption(workspace, skill), `Adopt the new text of ${skill.label}, and end its trial?`);
+    case "stop":
+      return prepareStop(workspace, skill);
     case "rollback":
-      return preparePlan(planRollback(workspace, skill, action.version));
+      return preparePlan(planRollback(workspace, skill, action.version), `Roll ${skill.label} back?`);
   }
 }

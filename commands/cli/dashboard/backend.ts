@@ -38,7 +38,7 @@ export function startBackend(start: Start): Backend & { close(): Promise<void> }
 
   return {
     failure,
-    layOut: layOutFor(start.demo?.places.userHome ?? os.homedir()),
+    ...layOutFor(start.demo?.places.userHome ?? os.homedir()),
     request: (name, ...args) =>
       new Promise((resolve, reject) => {
         waiting.set(++lastId, { resolve, reject });

@@ -1,4 +1,4 @@
-import { historyOf } from "../../../analyzer/amendments/history.ts";
+import { type HistoryEntry, historyOf } from "../../../analyzer/amendments/history.ts";
 import { NO_SKILL, timelineOf } from "../../../analyzer/amendments/timeline.ts";
 import type { SkillHealth } from "../../../analyzer/health/health.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
@@ -10,6 +10,17 @@ import { openProposals, stageMechanical } from "../changes/proposals.ts";
 import { changeReport } from "../changes/report.ts";
 import { type Document, toned } from "../output/document.ts";
 import type { Workspace } from "../workspace.ts";
+
+const SOURCES: Readonly<Record<HistoryEntry["source"], string>> = {
+  "first-seen": "First seen",
+  edit: "Edited outside skillops",
+  "plugin-update": "Plugin updated",
+  overlay: "Overlay",
+  import: "Imported",
+  observed: "Seen in transcripts",
+  amendment: "Amended",
+  rollback: "Rolled back",
+};
 
 /** Gives `v2` for a stored version, and nothing for any other. */
 export function versionLabeller(skill: Skill): (version: string | null) => string {
@@ -30,7 +41,7 @@ export function versionRows({ skill, findings }: SkillHealth): Listing<VersionRo
       name: number ? `v${number}` : "–",
       change,
       time: Date.parse(ts),
-      what: `${source.replace("-", " ")}${reason ? `: ${reason}` : ""}${entry.rolledBack ? " (rolled back)" : ""}`,
+      what: `${SOURCES[source]}${reason ? `: ${reason}` : ""}${entry.rolledBack ? " (rolled back)" : ""}`,
       isCurrent: entry.current,
       runs: entry.runs,
       success: successes + failures > 0 ? successes / (successes + failures) : null,

@@ -4,8 +4,11 @@ import type { Block } from "../output/document.ts";
 import { renderForTerminal } from "../output/terminal.ts";
 
 /** The dashboard's reports are the CLI's documents, laid out as the CLI does it. The demo has a `home` of its own. */
-export function layOutFor(home: string): Backend["layOut"] {
+export function layOutFor(home: string): Pick<Backend, "tidy" | "layOut"> {
   const tidy = (text: string): string => text.replaceAll(home + path.sep, `~${path.sep}`);
-  return (report, columns, widthOf) =>
-    renderForTerminal(report.filter(Boolean) as Block[], { columns, widthOf, hasColour: true, tidy });
+  return {
+    tidy,
+    layOut: (report, columns, widthOf) =>
+      renderForTerminal(report.filter(Boolean) as Block[], { columns, widthOf, hasColour: true, tidy }),
+  };
 }

@@ -1,9 +1,12 @@
 import type { Run } from "../../../analyzer/library/model.ts";
+import { DAY_MS } from "../../../data-schema/text/figures.ts";
 import type { Timeline } from "../../../tui/backend.ts";
 
 const SLICES = 30;
 /** A slice with fewer runs than this borrows from those before it, or the line would only ever be at 0 or 100%. */
 const FEWEST_RUNS = 10;
+const FEWEST_FOR_A_CHART = 3;
+const RECENT_MS = 7 * DAY_MS;
 const SPARK_CELLS = 8;
 
 /** Gives the success rate of `judged` from one position up to another. */
@@ -20,12 +23,12 @@ export function sparkOf(judged: readonly Run[]): number[] {
 }
 
 /** `runs` are all that are counted as use, and `judged` those of them that say whether it worked. */
-export function timelineOver(
-  { from, to }: Pick<Timeline, "from" | "to">,
-  runs: readonly Run[],
-  judged: readonly Run[],
-): Timeline | undefined {
-  if (runs.length === 0) return undefined;
+export function timelineOfRuns(runs: readonly Run[], judged: readonly Run[], now: number): Timeline | undefined {
+  const [first, last] = [runs[0]?.time, runs.at(-1)?.time];
+  if (first === undefined || last === undefined || runs.length < FEWEST_FOR_A_CHART) return undefined;
+  // Use that ended long ago would otherwise be squeezed against the left edge.
+  const to = now - last > RECENT_MS ? last : Math.max(now, last);
+  const from = Math.min(first, to - DAY_MS / 24);
   function countsOf(all: readonly Run[]): number[] {
     const counts = Array<number>(SLICES).fill(0);
     for (const { time } of all) {

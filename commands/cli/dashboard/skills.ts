@@ -3,9 +3,10 @@ import type { SkillHealth } from "../../../analyzer/health/health.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import { erasOf } from "../../../analyzer/verdicts/eras.ts";
 import { evaluateLatest } from "../../../analyzer/verdicts/evaluate.ts";
+import type { Evaluation } from "../../../analyzer/verdicts/evaluation.ts";
 import { openQuotes } from "../../../observers/transcripts/quotes.ts";
 import type { SkillNews } from "../../../tui/backend.ts";
-import { type Document, toned } from "../output/document.ts";
+import { type Block, type Document, toned } from "../output/document.ts";
 import { runsTable } from "../reports/runs.ts";
 import { evidenceOf } from "../reports/skill-evidence.ts";
 import { skillReport } from "../reports/skill-report.ts";
@@ -13,6 +14,9 @@ import type { Workspace } from "../workspace.ts";
 import { versionLabeller } from "./changes.ts";
 
 const LATEST_RUNS = 10;
+
+const latestBlock = (latest: Evaluation | undefined): Block | false =>
+  latest !== undefined && { text: [toned("strong", latest.trial ? "Trial: " : "Latest change: "), latest.summary] };
 
 export function newsOf(skill: Skill, findings: readonly Finding[]): SkillNews {
   const [latest, labelOf, description] = [
@@ -22,11 +26,14 @@ export function newsOf(skill: Skill, findings: readonly Finding[]): SkillNews {
   ];
   return {
     verdict: latest?.verdict,
-    marks: erasOf(skill)
-      .slice(1)
-      .map(({ time, version }) => ({ time, label: labelOf(version) })),
+    marks: [
+      ...erasOf(skill)
+        .slice(1)
+        .map(({ time, version }) => ({ time, label: labelOf(version) })),
+      ...skill.trials.map(({ ts }) => ({ time: Date.parse(ts), label: "trial" })),
+    ].sort((a, b) => a.time - b.time),
     report: [
-      latest && { text: [toned("strong", "Latest change: "), latest.summary] },
+      latestBlock(latest),
       skill.runs.length > 0 && { heading: "Latest runs" },
       skill.runs.length > 0 && runsTable(skill.runs.slice(-LATEST_RUNS).reverse(), false),
       description && { text: toned("faint", description) },
@@ -34,6 +41,8 @@ export function newsOf(skill: Skill, findings: readonly Finding[]): SkillNews {
   };
 }
 
-/** `skillops audit <skill>`, less the heading, which the pane has. */
-export const summaryReport = (workspace: Workspace, health: SkillHealth): Document =>
-  skillReport(workspace, health, evidenceOf(health, openQuotes(workspace.places))).slice(1);
+/** `skillops audit <skill>`, with the news of its latest change in place of the heading, which the pane has. */
+export const summaryReport = (workspace: Workspace, health: SkillHealth): Document => [
+  latestBlock(evaluateLatest(health.skill, health.findings)),
+  ...skillReport(workspace, health, evidenceOf(health, openQuotes(workspace.places))).slice(1),
+];

@@ -1,15 +1,17 @@
+import { timelineOf } from "../../../analyzer/amendments/timeline.ts";
 import { ENOUGH_RUNS, type SkillHealth } from "../../../analyzer/health/health.ts";
 import { judgedRuns } from "../../../analyzer/health/measures.ts";
 import { sumOf } from "../../../data-schema/group.ts";
-import { DAY_MS, plural } from "../../../data-schema/text/figures.ts";
-import type { SkillRow, Snapshot, Timeline } from "../../../tui/backend.ts";
+import { plural } from "../../../data-schema/text/figures.ts";
+import type { SkillRow, Snapshot } from "../../../tui/backend.ts";
 import { type Document, toned } from "../output/document.ts";
 import { periodText, whyNoRuns } from "../reports/coverage.ts";
 import { findingItem } from "../reports/findings.ts";
 import { scoreSpan } from "../reports/scores.ts";
 import { projectsIn } from "../selection.ts";
 import type { Analysis } from "./analysis.ts";
-import { sparkOf, timelineOver } from "./series.ts";
+import { sparkOf, timelineOfRuns } from "./series.ts";
+import { withKeys } from "./wording.ts";
 
 const FINDINGS_IN_A_PREVIEW = 5;
 const FINDINGS_IN_THE_OVERVIEW = 20;
@@ -28,7 +30,7 @@ function previewOf({ findings, reasons, score }: SkillHealth, whyNone: string | 
   ];
 }
 
-function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">, whyNone: string | undefined): SkillRow {
+function skillRow(health: SkillHealth, now: number, whyNone: string | undefined): SkillRow {
   const { skill, score, success, trend, lastUsed, findings } = health;
   const judged = judgedRuns(skill);
   return {
@@ -41,8 +43,10 @@ function skillRow(health: SkillHealth, period: Pick<Timeline, "from" | "to">, wh
     trend: trend?.direction,
     spark: sparkOf(judged),
     lastUsed,
-    finding: findings[0] && { severity: findings[0].severity, message: findings[0].message },
-    timeline: timelineOver(period, skill.runs, judged),
+    finding: findings[0] && { kind: findings[0].kind, severity: findings[0].severity, message: findings[0].message },
+    hasEarlierVersion: timelineOf(skill).length > 1,
+    isOnTrial: skill.trials.some(({ end }) => !end),
+    timeline: timelineOfRuns(skill.runs, judged, now),
     report: previewOf(health, whyNone),
   };
 }
@@ -51,15 +55,12 @@ export function snapshotOf({ workspace, audit }: Analysis): Snapshot {
   const { library, options, records } = workspace;
   const { runs, selection, now } = library;
   const { score, skills, findings } = audit;
-  // History that ended long ago would otherwise be squeezed against the left edge.
-  const to = Math.max(runs.at(-1)?.time ?? 0, Math.min(now, (runs.at(-1)?.time ?? now) + 7 * DAY_MS));
-  const period = { from: Math.min(runs[0]?.time ?? to, to - DAY_MS / 24), to };
   const judged = runs.filter(({ outcome }) => outcome !== "unknown");
   const labels = new Map(skills.map(({ skill }) => [skill.key, skill.label]));
   const items = findings
     .slice(0, FINDINGS_IN_THE_OVERVIEW)
     .map((finding) => findingItem({ ...finding, file: undefined }, labels.get(finding.key ?? "") ?? finding.skill));
-  const whyNone = runs.length === 0 ? whyNoRuns(workspace) : undefined;
+  const whyNone = runs.length === 0 ? withKeys(whyNoRuns(workspace)) : undefined;
   const evidence = sumOf(skills, ({ weight }) => weight) < ENOUGH_RUNS ? "thin" : "enough";
   return {
     scope: { since: options.since, project: selection.project },
@@ -68,8 +69,8 @@ export function snapshotOf({ workspace, audit }: Analysis): Snapshot {
     isDemo: options.demo === true,
     score: score === null ? undefined : scoreSpan({ score, evidence }),
     coverage: [plural(runs.length, "run"), periodText(workspace)].filter(Boolean).join(" · "),
-    timeline: timelineOver(period, runs, judged),
-    skills: skills.map((health) => skillRow(health, period, whyNone)),
+    timeline: timelineOfRuns(runs, judged, now),
+    skills: skills.map((health) => skillRow(health, now, whyNone)),
     findings: items.length > 0 ? [{ items }] : [],
     whyNoRuns: whyNone,
   };

@@ -5,6 +5,7 @@ import { type Styled, toned } from "../output/document.ts";
 import { whyNoRuns } from "../reports/coverage.ts";
 import { FIGURES } from "../reports/trends.ts";
 import type { Workspace } from "../workspace.ts";
+import { withKeys } from "./wording.ts";
 
 const figureText = (figure: Figure, value: number | null): string =>
   value === null ? "–" : FIGURES[figure].text(value);
@@ -31,7 +32,8 @@ function trendRow({ by, periods, total }: Trends, figure: Figure): TrendRow {
       {
         columns: [{ title: by === "day" ? "Day" : "Week of" }, { title, align: "right" }, { title: "", shrinks: true }],
         rows: periods
-          .toReversed()
+          .filter((period) => period[figure] !== null)
+          .reverse()
           .map((period) => [period.start, withArrow(period, figure), toned("faint", notesOn(period).join(", "))]),
       },
       { text: toned("faint", "Only a change that is more than noise has an arrow.") },
@@ -42,5 +44,5 @@ function trendRow({ by, periods, total }: Trends, figure: Figure): TrendRow {
 export function trendRows(workspace: Workspace, by: Step): Listing<TrendRow> {
   const trends = trendsOf(workspace.library, by);
   const figures = trends.periods.length > 0 ? (Object.keys(FIGURES) as Figure[]) : [];
-  return { rows: figures.map((figure) => trendRow(trends, figure)), whyEmpty: whyNoRuns(workspace) };
+  return { rows: figures.map((figure) => trendRow(trends, figure)), whyEmpty: withKeys(whyNoRuns(workspace)) };
 }

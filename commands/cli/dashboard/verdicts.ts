@@ -6,6 +6,7 @@ import type { Document } from "../output/document.ts";
 import { evaluationDetail, whyNoChanges } from "../reports/evaluations.ts";
 import type { Analysis } from "./analysis.ts";
 import { diffReport } from "./changes.ts";
+import { withKeys } from "./wording.ts";
 
 const idOf = ({ key, ts, after }: Evaluation): string => `${key} ${ts} ${after.version}`;
 const changeOf = ({ key, before, after }: Evaluation): Change => ({
@@ -21,6 +22,7 @@ const verdictRow = (evaluation: Evaluation): VerdictRow => ({
   time: Date.parse(evaluation.ts),
   verdict: evaluation.verdict,
   state: evaluation.state,
+  trial: evaluation.trial?.status,
   before: evaluation.before.success,
   after: evaluation.after.success,
   runsNeeded: evaluation.runsNeeded,
@@ -28,7 +30,9 @@ const verdictRow = (evaluation: Evaluation): VerdictRow => ({
 
 export function verdictRows({ workspace, audit }: Analysis): Listing<VerdictRow> {
   const rows = audit.skills.flatMap(({ skill, findings }) => evaluateChanges(skill, findings).map(verdictRow));
-  return { rows: rows.sort((a, b) => b.time - a.time), whyEmpty: whyNoChanges(workspace, undefined) };
+  const isRunning = ({ trial }: VerdictRow): number => Number(trial === "running");
+  rows.sort((a, b) => isRunning(b) - isRunning(a) || b.time - a.time);
+  return { rows, whyEmpty: withKeys(whyNoChanges(workspace, undefined)) };
 }
 
 /** `skillops evaluate <skill>` with the conclusion first, since a small pane shows little else, and then the diff. */

@@ -1,15 +1,13 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { auditLibrary } from "../../../analyzer/health/audit.ts";
-import { AMENDMENTS } from "../../../data-schema/ledger/amendments.ts";
 import { openLedger } from "../../../data-schema/ledger/ledger.ts";
-import { FORMAT_VERSION } from "../../../data-schema/ledger/stream.ts";
 import type { Places } from "../../../data-schema/places.ts";
 import { shortName } from "../../../data-schema/skill-name.ts";
 import { exitOnSignals } from "../signals.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
 import { HOOKS } from "./hooks.ts";
+import { recordAmendment, recordGuardFires, recordTrial } from "./records.ts";
 import { demoSessions, startOfDemoDay } from "./sessions.ts";
 import { type DemoSkill, type Era, SKILLS } from "./story.ts";
 
@@ -19,36 +17,8 @@ function writeFile(file: string, content: string, time?: number): void {
   if (time !== undefined) fs.utimesSync(file, time / 1000, time / 1000);
 }
 
-/** Records an edit as `amend` would have on that day, answering the errors that recurred until then. */
-async function recordAmendment(
-  { ledger, library }: Workspace,
-  name: string,
-  reason: string,
-  time: number,
-): Promise<void> {
-  const skill = library.skills.find((each) => each.name === name);
-  const [from, to] = skill?.versions.slice(-2).map(({ version }) => version) ?? [];
-  if (!skill || !to) return;
-  const earlier = { ...skill, runs: skill.runs.filter((run) => run.time < time) };
-  const findings = auditLibrary({ ...library, skills: [earlier] })
-    .findings.filter(({ kind }) => kind === "recurring-error")
-    .map(({ kind, subject, recurrence }) => ({ kind, subject, recurrence }));
-  const ts = new Date(time).toISOString();
-  await ledger.commit(AMENDMENTS, [
-    {
-      v: FORMAT_VERSION,
-      id: `demo-${name}`,
-      ts,
-      key: skill.key,
-      skill: name,
-      action: "amend",
-      from,
-      to,
-      reason,
-      findings,
-    },
-  ]);
-}
+const textOf = ({ name, description }: DemoSkill, { body }: Era): string =>
+  `---\nname: ${shortName(name)}\ndescription: ${description}\n---\n${body}`;
 
 /** Lays out a home with skills and a month of transcripts, in a temporary folder that goes when the process ends. */
 export async function createDemo(now: number): Promise<Pick<Workspace, "places" | "cwd">> {
@@ -64,10 +34,9 @@ export async function createDemo(now: number): Promise<Pick<Workspace, "places" 
   const plugin = path.join(places.hostConfig, "plugins", "cache", "demo", "toolkit", "1.0.0");
   const roots = { user: places.hostConfig, project: path.join(cwd, ".claude"), plugin };
   const folderOf = (skill: DemoSkill): string => path.join(roots[skill.scope], "skills", shortName(skill.name));
-  const writeEra = (skill: DemoSkill, { body, fromDay }: Era): void => {
-    const text = `---\nname: ${shortName(skill.name)}\ndescription: ${skill.description}\n---\n${body}`;
-    for (const [file, content] of Object.entries({ "SKILL.md": text, ...skill.extraFiles })) {
-      writeFile(path.join(folderOf(skill), file), content, startOfDemoDay(fromDay, now));
+  const writeEra = (skill: DemoSkill, era: Era): void => {
+    for (const [file, content] of Object.entries({ "SKILL.md": textOf(skill, era), ...skill.extraFiles })) {
+      writeFile(path.join(folderOf(skill), file), content, startOfDemoDay(era.fromDay, now));
     }
   };
 
@@ -88,10 +57,13 @@ export async function createDemo(now: number): Promise<Pick<Workspace, "places" 
   for (const skill of SKILLS) writeEra(skill, skill.eras[0] as Era);
   await refreshWorkspace(opened);
   const changes = SKILLS.flatMap((skill) => skill.eras.slice(1).map((era) => ({ skill, era })));
-  for (const { skill, era } of changes) writeEra(skill, era);
+  for (const { skill, era } of changes) if (!era.isTrial) writeEra(skill, era);
   const workspace = await refreshWorkspace(opened);
   for (const { skill, era } of changes) {
-    if (era.reason) await recordAmendment(workspace, skill.name, era.reason, startOfDemoDay(era.fromDay, now));
+    const [{ reason, isTrial }, time] = [era, startOfDemoDay(era.fromDay, now)];
+    if (reason && isTrial) await recordTrial(workspace, skill.name, { text: textOf(skill, era), reason }, time);
+    else if (reason) await recordAmendment(workspace, skill.name, reason, time);
   }
+  await recordGuardFires(workspace);
   return { places, cwd };
 }

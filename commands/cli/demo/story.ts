@@ -8,6 +8,8 @@ export interface Era {
   readonly failureRate: number;
   /** Given for a change made with `skillops amend`; without it the change is a hand edit. */
   readonly reason?: string;
+  /** The text is not written to disk: every other session gets it, in a trial that is still running. */
+  readonly isTrial?: boolean;
 }
 
 export interface DemoSkill {
@@ -27,6 +29,7 @@ const steps = (...lines: string[]): string => `${lines.map((line, index) => `${i
 const NOTES_END = ["Group the commits under Added, Changed and Fixed.", "Put the result at the top of CHANGELOG.md."];
 const DEPLOY_END = ["Run `kubectl apply -f k8s/`.", "Wait for the rollout and report the version that is live."];
 const REVIEW = ["Read the diff against main.", "Report bugs first, then style."];
+const PLAN_END = "Write the plan to docs/plan.md.";
 const MIGRATE = ["Write a migration under db/migrations.", "Apply it with `npm run migrate`."];
 
 export const SKILLS: readonly DemoSkill[] = [
@@ -142,12 +145,15 @@ export const SKILLS: readonly DemoSkill[] = [
     name: "toolkit:plan",
     scope: "plugin",
     description: "Turn an idea into a plan of small steps.",
-    every: 3,
+    every: 2,
     eras: [
+      { fromDay: 0, failureRate: 0.5, body: steps("Ask one question at a time until the goal is clear.", PLAN_END) },
       {
-        fromDay: 0,
-        failureRate: 0.12,
-        body: steps("Ask one question at a time until the goal is clear.", "Write the plan to docs/plan.md."),
+        fromDay: 6,
+        failureRate: 0.03,
+        isTrial: true,
+        reason: "ask one question, then draft",
+        body: steps("Ask the one question that matters most, and assume the rest.", PLAN_END),
       },
     ],
     succeed: (session) =>
