@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 import { CLI } from "../support/sandbox.ts";
 
 export const KEYS = { enter: "\r", esc: "\u001b", down: "\u001b[B", backspace: "\u007f", tab: "\t" };
-const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = 30_000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it reads the codes that place and clear a row
 const ROW = /\u001b\[(\d+)H\u001b\[2K(.*?)(?=\u001b\[(?:\d+H|\?2026l))/g;
 const END_OF_FRAME = "\u001b[?2026l";

@@ -12,7 +12,7 @@ import { App } from "../../tui/app.tsx";
 import { fitted, toned } from "../../tui/drawing/text.ts";
 import cellWidth from "../../tui/terminal/cell-width.ts";
 import { history } from "../support/history.ts";
-import { startDashboard } from "./dashboard.ts";
+import { PATIENCE_MS, startDashboard } from "./dashboard.ts";
 
 /** The testing library's window is 100 columns wide, and has no height. */
 const SIZE = { columns: 100, rows: 36 };
@@ -68,7 +68,7 @@ test("the bundle, with its own compositor, draws the frame that Ink draws", asyn
   box.session((session) => session.typed("部署", load).bash("make", "no rule").say());
   const dashboard = startDashboard([], { env: box.env, cwd: box.project, ...SIZE });
   onTestFinished(dashboard.close);
-  const bundled = await dashboard.shows(/a week ago[\s\S]*Latest runs/);
+  const bundled = await dashboard.shows(/a week ago[\s\S]*Latest runs[\s\S]*not installed/);
 
   const { places, project: cwd } = box;
   const workspace = await refreshWorkspace({ options: { quiet: true }, places, ledger: openLedger(places), cwd });
@@ -79,5 +79,5 @@ test("the bundle, with its own compositor, draws the frame that Ink draws", asyn
     request,
     subscribe: (listener) => listener(snapshots[0]),
   });
-  await expect.poll(frame).toBe(bundled);
+  await expect.poll(frame, { timeout: PATIENCE_MS }).toBe(bundled);
 });

@@ -1,28 +1,11 @@
-import fs from "node:fs";
-import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import stringWidth from "string-width";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { history, START } from "../support/history.ts";
-import { sandbox, skillMd } from "../support/sandbox.ts";
-import { KEYS, startDashboard } from "./dashboard.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { KEYS } from "./dashboard.ts";
+import { open, twoSkills } from "./scenes.ts";
 
 const { enter, esc, down, backspace, tab } = KEYS;
-
-function open(box, args = [], options = {}) {
-  const dashboard = startDashboard(args, { cwd: box.project, ...options, env: { ...box.env, ...options.env } });
-  onTestFinished(dashboard.close);
-  return dashboard;
-}
-
-/** `lint` works, and the person rejected a call in the one run of `deploy`. */
-function twoSkills() {
-  const box = history();
-  const [lint, deploy] = [box.install("lint"), box.install("deploy")];
-  box.session((session) => session.typed("lint", lint).bash("npm run lint").say());
-  box.session((session) => session.typed("deploy", deploy).reject("Bash", { command: "make ship" }, "staging first"));
-  return { ...box, lint, deploy };
-}
 
 function expectToFill(screen, columns, rows) {
   const lines = screen.split("\n");
@@ -40,7 +23,8 @@ describe("screens", () => {
     const dashboard = open(sandbox(), ["--demo"], { columns, rows, env: { CI: "true" } });
     const tour = [
       ["", /Health \d+\/100[\s\S]*Skills {2}worst first/],
-      ["2", /before .*●[\s\S]*after .*●[\s\S]*0% +25% +50% +75% +100%/],
+      ["2", /old .*●[\s\S]*new .*●[\s\S]*0% +25% +50% +75% +100%/],
+      ["j", /before .*●[\s\S]*after .*●/],
       ["3", /failing +PostToolUse/],
       ["4", /Trends {2}by week[\s\S]*Success +\d+%/],
       ["w", /Trends {2}by day/],
@@ -59,6 +43,22 @@ describe("screens", () => {
     const screen = await dashboard.press("2", /NOT ENOUGH DATA +db-migrate .* runs to go/);
     for (const row of [/DEGRADED +deploy/, /IMPROVED +release-notes/, /NO CHANGE +code-review/])
       expect(screen).toMatch(row);
+  });
+
+  test("a large window has every change on one axis, and a chart of every trend", async () => {
+    const dashboard = open(sandbox(), ["--demo"], { columns: 200, rows: 60 });
+    await dashboard.shows(/All skills[\s\S]*╭─ Findings/);
+    await dashboard.press("2", /with 95% intervals[\s\S]*│ deploy +├─+●.* 43\/46 .*\n│ +├─+●─+┤ +29% {2}4\/14 /);
+    await dashboard.press("4", /Side by side[\s\S]*│ Guard fires +Compactions/);
+  });
+
+  test("a plugin's name gives way before its skill's does", async () => {
+    const box = history();
+    for (const name of ["superpowers:writing-plans", "superpowers:writing-skills"]) {
+      box.session((session) => session.typed(name).say());
+    }
+    const screen = await open(box).shows(/1 of 2/);
+    for (const row of [/ sup\w*…:writing-plans +1 /, / su\w*…:writing-skills +1 /]) expect(screen).toMatch(row);
   });
 
   test("sorting, the period and the project change what is listed", async () => {
@@ -129,98 +129,18 @@ describe("states", () => {
     await dashboard.press("a", /To apply a proposal, open a skill/);
   });
 
+  test("an empty period names the keys that widen it", async () => {
+    const dashboard = open(twoSkills(), ["--since", "7d"]);
+    for (const [key, title] of Object.entries({ 1: "Skills", 2: "Verdicts", 4: "Trends" })) {
+      await dashboard.press(key, new RegExp(`╭─ ${title}[\\s\\S]*No skill ran[\\s\\S]*Press\\W+p\\W+or\\W+P`));
+    }
+  });
+
   test("a bad option is refused as by any command, and a pipe gets the audit", async () => {
     const box = twoSkills();
     const { status, stderr } = await open(box, ["--since", "soon"]).ended();
     expect([status, stderr]).toEqual([2, expect.stringContaining('--since "soon" is not a date')]);
     expect(box.run(["tui"]).stdout).toBe(box.run(["audit"]).stdout);
     expect(box.json("tui").skills).toHaveLength(2);
-  });
-});
-
-describe("actions", () => {
-  test("a rating counts for the CLI too, and can be undone", async () => {
-    const box = twoSkills();
-    const dashboard = open(box);
-    await dashboard.shows(/1 of 2/);
-    await dashboard.press(`${enter}2`, /You said: "staging first"/);
-    await dashboard.press("+quite right", /Note: quite right[\s\S]*will count as a success/);
-    await dashboard.press(enter, /Rated good\. u undoes it/);
-    expect(box.runs("deploy")).toMatchObject([{ outcome: "success", note: "quite right" }]);
-    await dashboard.press("u", /Take the rating back\?/);
-    await dashboard.press("y", /taken back/);
-    expect(box.runs("deploy")).toMatchObject([{ outcome: "failure", rating: null }]);
-    await dashboard.press("u", /nothing to undo/);
-  });
-
-  test("a proposal is applied only after its diff is shown, and undoing restores the file", async () => {
-    const file = ".claude/skills/report/SKILL.md";
-    const text = skillMd("report", "Count $ARGUMENTS:\n\n```sh\nawk '{print $1}' orders.csv\n```");
-    const box = sandbox({ [file]: text });
-    const dashboard = open(box);
-    await dashboard.shows(/1 of 1/);
-    await dashboard.press(`${enter}4`, /Proposal p\w+/);
-    await dashboard.press("ay", /Amend report\?[\s\S]*\+awk '\{print \\\$1\}'/);
-    await dashboard.press("n", /Proposal p\w+/);
-    expect(box.read(file)).toBe(text);
-
-    await dashboard.press("a", /Amend report\?/);
-    await dashboard.press("y", /report is now at v2/);
-    expect(box.read(file)).toContain("{print \\$1}");
-    await dashboard.press("u", /Roll report back\?/);
-    await dashboard.press("y", /report is now at v1/);
-    expect(box.read(file)).toBe(text);
-  });
-
-  test("an edit made while the question is open is not lost", async () => {
-    const box = twoSkills();
-    box.json("audit");
-    box.install("deploy", "Second.");
-    const dashboard = open(box);
-    await dashboard.shows(/1 of 2/);
-    await dashboard.press("b", /Roll deploy back\?[\s\S]*-Second\./);
-    box.install("deploy", "Third.");
-    await dashboard.press("y", /Not done[\s\S]*deploy has changed since/);
-    expect(box.read(".claude/skills/deploy/SKILL.md")).toContain("Third.");
-  });
-});
-
-describe("live", () => {
-  test("new runs appear, from folders that did not exist, without moving the selection", async () => {
-    const box = history();
-    fs.rmSync(box.config, { recursive: true });
-    const dashboard = open(box);
-    await dashboard.shows(/No history/);
-    const lint = box.install("lint");
-    const first = box.session((session) => session.typed("lint", lint).say());
-    await dashboard.shows(/▌.* lint +1 /);
-    box.save(first.typed("lint", lint).say());
-    await dashboard.shows(/▌.* lint +2 /);
-    const deploy = box.install("deploy");
-    box.session((session) => session.typed("deploy", deploy).bash("make").interrupt());
-    expect(await dashboard.shows(/deploy +1 /)).toMatch(/deploy[\s\S]*▌.* lint [\s\S]*2 of 2/);
-  });
-
-  test("its own writes do not keep it updating", async () => {
-    const box = sandbox({
-      ".claude/skills/report/SKILL.md": skillMd("report", "```sh\nawk '{print $1}' $ARGUMENTS\n```"),
-    });
-    const dashboard = open(box);
-    await dashboard.shows(/1 of 1/);
-    await dashboard.press(`${enter}4`, /Proposal p\w+/);
-    const writes = () =>
-      fs
-        .readdirSync(box.data, { recursive: true })
-        .map((name) => fs.statSync(path.join(box.data, name), { throwIfNoEntry: false })?.mtimeMs);
-    await expect
-      .poll(
-        async () => {
-          const before = writes().join();
-          await sleep(1500);
-          return writes().join() === before;
-        },
-        { timeout: 15_000 },
-      )
-      .toBe(true);
   });
 });

@@ -1,12 +1,10 @@
 import { widthOf } from "../drawing/text.ts";
 
-const LEAST_OF_A_PREFIX = 3;
-
 /** A plugin's skills differ only after its name, so that is what gives way when room is short. */
 export function shortened(name: string, width: number): string {
   const excess = widthOf(name) - width;
   const colon = name.lastIndexOf(":");
-  if (excess <= 0 || colon <= LEAST_OF_A_PREFIX + 1) return name;
+  if (excess <= 0 || colon <= 1) return name;
   const prefix = Array.from(name.slice(0, colon));
-  return `${prefix.slice(0, Math.max(LEAST_OF_A_PREFIX, prefix.length - excess - 1)).join("")}…${name.slice(colon)}`;
+  return `${prefix.slice(0, Math.max(0, prefix.length - excess - 1)).join("")}…${name.slice(colon)}`;
 }

@@ -1,0 +1,48 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { history } from "../support/history.ts";
+import { sandbox, skillMd } from "../support/sandbox.ts";
+import { KEYS } from "./dashboard.ts";
+import { open } from "./scenes.ts";
+
+const { enter } = KEYS;
+
+test("new runs appear, from folders that did not exist, without moving the selection", async () => {
+  const box = history();
+  fs.rmSync(box.config, { recursive: true });
+  const dashboard = open(box);
+  await dashboard.shows(/No history/);
+  const lint = box.install("lint");
+  const first = box.session((session) => session.typed("lint", lint).say());
+  await dashboard.shows(/▌.* lint +1 /);
+  box.save(first.typed("lint", lint).say());
+  await dashboard.shows(/▌.* lint +2 /);
+  const deploy = box.install("deploy");
+  box.session((session) => session.typed("deploy", deploy).bash("make").interrupt());
+  expect(await dashboard.shows(/deploy +1 /)).toMatch(/deploy[\s\S]*▌.* lint [\s\S]*2 of 2/);
+});
+
+test("its own writes do not keep it updating", async () => {
+  const box = sandbox({
+    ".claude/skills/report/SKILL.md": skillMd("report", "```sh\nawk '{print $1}' $ARGUMENTS\n```"),
+  });
+  const dashboard = open(box);
+  await dashboard.shows(/1 of 1/);
+  await dashboard.press(`${enter}4`, /Proposal p\w+/);
+  const writes = () =>
+    fs
+      .readdirSync(box.data, { recursive: true })
+      .map((name) => fs.statSync(path.join(box.data, name), { throwIfNoEntry: false })?.mtimeMs);
+  await expect
+    .poll(
+      async () => {
+        const before = writes().join();
+        await sleep(1500);
+        return writes().join() === before;
+      },
+      { timeout: 15_000 },
+    )
+    .toBe(true);
+});
