@@ -14,7 +14,8 @@ function helpersOf(session: SessionState, work: Work): Work[] {
       if (helper && helpers.some((id) => id === agent || id === call)) found.add(helper);
     }
   }
-  return [...found].slice(1);
+  // The order in which they were met depends on when their files were read.
+  return [...found].slice(1).sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 /** A helper's trouble is friction for the run, which goes on to deal with it. Its interrupt shows in the run too. */
