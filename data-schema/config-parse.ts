@@ -1,7 +1,7 @@
 import { closest, distance } from "fastest-levenshtein";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { type Config, settingSchemas } from "./config-schema.ts";
 import { readGuardConfig } from "./guard-config.ts";
+import { parseJsonText } from "./json-text.ts";
 
 export interface ParsedConfig {
   /** The settings that are valid. */
@@ -21,12 +21,8 @@ function unknownSetting(name: string): string {
 
 /** Reads JSON with comments and trailing commas. A mistake costs only the setting that it is in. */
 export function parseConfig(text: string): ParsedConfig {
-  const errors: ParseError[] = [];
-  const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
-  const problems = errors.slice(0, 1).map(({ error, offset }) => {
-    const fault = printParseErrorCode(error).replace(/\B[A-Z]/g, " $&");
-    return `Line ${text.slice(0, offset).split("\n").length} is not valid JSON: ${fault.toLowerCase()}.`;
-  });
+  const { value, fault } = parseJsonText(text, { allowTrailingComma: true });
+  const problems = fault ? [`Line ${fault.line} is not valid JSON: ${fault.reason}.`] : [];
   if (value === undefined) return { settings: {}, problems };
   if (typeof value !== "object" || value === null || Array.isArray(value)) {
     return { settings: {}, problems: [...problems, 'It must hold one object, such as {"auditAfterDays": 14}.'] };

@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Places } from "../data-schema/places.ts";
 import type { Skipped } from "../data-schema/skill.ts";
-import { type JsonObject, objectOf, readJsonObject, type SettingsFile, settingEntry } from "./host-settings.ts";
+import { readJsonObject, type SettingsFile, settingEntry } from "./host-settings.ts";
+import { type JsonObject, objectOf } from "./json-object.ts";
 
 export interface Plugin {
   /** `name@marketplace`, as in `enabledPlugins`. */
@@ -82,6 +83,6 @@ export function readInstalledPlugins(places: Places, skipped: Skipped[]): Plugin
   });
 }
 
-/** An installed plugin loads only once settings enable it. One among the skills loads until they disable it. */
+/** An installed plugin loads only once settings say `true`. One among the skills loads until they disable it. */
 export const isEnabled = (plugin: Plugin, settings: readonly SettingsFile[]): boolean =>
-  Boolean(settingEntry(settings, "enabledPlugins", plugin.id) ?? plugin.id.endsWith(`@${SKILLS_FOLDER_MARKETPLACE}`));
+  (settingEntry(settings, "enabledPlugins", plugin.id) ?? plugin.id.endsWith(`@${SKILLS_FOLDER_MARKETPLACE}`)) === true;

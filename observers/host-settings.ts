@@ -1,12 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import { type ParseError, parse, printParseErrorCode } from "jsonc-parser";
 import { isSystemError } from "../data-schema/errors.ts";
+import { parseJsonText } from "../data-schema/json-text.ts";
 import type { Places } from "../data-schema/places.ts";
 import type { Skipped } from "../data-schema/skill.ts";
-import { lineFinder } from "../data-schema/text/lines.ts";
-
-export type JsonObject = Readonly<Record<string, unknown>>;
+import { readHookEntries } from "./host-hooks/entries.ts";
+import { type JsonObject, objectOf } from "./json-object.ts";
 
 export interface SettingsFile {
   readonly scope: "user" | "project" | "local";
@@ -14,23 +13,20 @@ export interface SettingsFile {
   readonly values: JsonObject;
 }
 
-/** `value` if it is a JSON object, and otherwise an empty one. */
-export const objectOf = (value: unknown): JsonObject =>
-  typeof value === "object" && value !== null && !Array.isArray(value) ? (value as JsonObject) : {};
+/** The host takes a byte order mark, and the UTF-16 that Windows PowerShell writes. */
+const byItsMark = (bytes: Buffer): string => new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
 
-/** One of the host's JSON files, or undefined if it is absent or bad. A bad one is added to `skipped`. */
-export function readJsonObject(file: string, skipped: Skipped[]): JsonObject | undefined {
+/** One of the host's JSON files, or undefined if it is absent or the host would reject it. That goes in `skipped`. */
+export function readJsonObject(file: string, skipped: Skipped[], decode = byItsMark): JsonObject | undefined {
   if (!fs.existsSync(file)) return undefined;
   try {
-    const text = new TextDecoder().decode(fs.readFileSync(file));
-    const errors: ParseError[] = [];
-    const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
-    const [error] = errors;
-    if (!error && objectOf(value) === value) return objectOf(value);
-    const reason = error
-      ? `not valid JSON: ${printParseErrorCode(error.error)} on line ${lineFinder(text)(error.offset)}`
-      : "not a JSON object";
-    skipped.push({ file, reason });
+    const text = decode(fs.readFileSync(file));
+    const { value = {}, fault } = parseJsonText(text, { disallowComments: true });
+    if (!fault && objectOf(value) === value) return objectOf(value);
+    skipped.push({
+      file,
+      reason: fault ? `not valid JSON: ${fault.reason} on line ${fault.line}` : "not a JSON object",
+    });
   } catch (error) {
     if (!isSystemError(error)) throw error;
     skipped.push({ file, reason: error.message });
@@ -38,8 +34,17 @@ export function readJsonObject(file: string, skipped: Skipped[]): JsonObject | u
   return undefined;
 }
 
+/** A settings file or a plugin's hooks file, which one bad hook can void. */
+export function readFileWithHooks(file: string, skipped: Skipped[], decode = byItsMark): JsonObject | undefined {
+  const values = readJsonObject(file, skipped, decode);
+  const { voidedBy } = readHookEntries(values?.hooks);
+  if (voidedBy === undefined) return values;
+  skipped.push({ file, reason: voidedBy });
+  return undefined;
+}
+
 function readSettingsFile(scope: SettingsFile["scope"], file: string, skipped: Skipped[]): SettingsFile[] {
-  const values = readJsonObject(file, skipped);
+  const values = readFileWithHooks(file, skipped);
   return values ? [{ scope, file, values }] : [];
 }
 

@@ -1,6 +1,6 @@
 // Paths here have forward slashes on every system, so that one set of rules serves them all.
 import { posix, win32 } from "node:path";
-import { type Occasion, textIn } from "./guard.ts";
+import { fieldsIn, type Occasion, textIn } from "./guard.ts";
 
 /** Stands for text that only running the command would tell, such as the value of a variable. */
 export const UNKNOWN = "\ufffd";
@@ -29,9 +29,12 @@ export function pathWithin(folder: string, file: string): string | undefined {
 /** The file that a call of Write, Edit or NotebookEdit is about, as the call spells it. */
 export const pathGiven = ({ input }: Occasion): string | undefined => textIn(input.file_path ?? input.notebook_path);
 
+/** The file that a finished call changed. A `staged` write is held for review, and has changed nothing. */
 export function editedFile(occasion: Occasion): string | undefined {
   const given = pathGiven(occasion);
-  return given ? resolvePath(occasion.cwd, given) : undefined;
+  return given && fieldsIn(occasion.payload.tool_response).staged !== true
+    ? resolvePath(occasion.cwd, given)
+    : undefined;
 }
 
 /** The path of a resolved file from the top of the project, if it is inside. */

@@ -1,7 +1,11 @@
 import ignore from "ignore";
 
+/** People write `./a` and `a\b`, which in gitignore's own reading match nothing. Before these few, `\` still escapes. */
+const respelled = (pattern: string): string => pattern.replace(/\\(?![#! [\]])/g, "/").replace(/^(!?)\.\//, "$1/");
+
 /** Matches gitignore-style patterns: true if they take a path, false if a `!` spares it, undefined if none is about it. */
-export function verdictOf(patterns: readonly string[]): (relative: string) => boolean | undefined {
+export function verdictOf(given: readonly string[]): (relative: string) => boolean | undefined {
+  const patterns = given.map(respelled);
   if (patterns.length === 0) return () => undefined;
   const matcher = (list: readonly string[]): ignore.Ignore => ignore({ allowRelativePaths: true }).add(list);
   const all = matcher(patterns);

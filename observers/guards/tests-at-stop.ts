@@ -25,8 +25,9 @@ function stateOf({ top }: Occasion): string {
   return `${commit}\n${stamps.join("\0")}`;
 }
 
+/** The host lists only what is running or pending. A shell or a monitor may never end, so it is not waited for. */
 const awaitsSubagent = ({ payload: { background_tasks: tasks } }: Occasion): boolean =>
-  Array.isArray(tasks) && tasks.map(fieldsIn).some(({ type, status }) => type === "subagent" && status === "running");
+  Array.isArray(tasks) && tasks.map(fieldsIn).some(({ type }) => type === "subagent" || type === "workflow");
 
 export const guard: Guard = async (occasion, { command = "", timeoutSeconds = 300 }) => {
   const note = noteOf<Turn>(occasion, "turn");

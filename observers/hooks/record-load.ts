@@ -13,7 +13,8 @@ const isAboutSkill = ({ tool_name: tool = "Skill", expansion_type: expansion = "
 
 /** Appends a sighting of a load, or of the result of its launch. */
 export function recordLoad(payload: Payload, places: Places): void {
-  if (!isAboutSkill(payload)) return;
+  // A call that the person stops fails too, and that says nothing about its launch.
+  if (!isAboutSkill(payload) || payload.is_interrupt === true) return;
   const { record, cwd } = sightingOf(payload, places, new Date());
   if (record.skill.startsWith(OWN_PREFIX)) return;
   let key: string | undefined;

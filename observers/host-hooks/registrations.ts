@@ -3,80 +3,43 @@ import { type HookSetup, hookId, type Registration } from "../../data-schema/hos
 import type { Places } from "../../data-schema/places.ts";
 import type { Skipped } from "../../data-schema/skill.ts";
 import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../host-plugins.ts";
-import {
-  type JsonObject,
-  objectOf,
-  projectConfig,
-  readJsonObject,
-  readProjectSettings,
-  readUserSettings,
-} from "../host-settings.ts";
+import { projectConfig, readFileWithHooks, readProjectSettings, readUserSettings } from "../host-settings.ts";
+import { objectOf } from "../json-object.ts";
 import { foldersIn } from "../skills/layout.ts";
 import { findCheckout } from "../skills/project-root.ts";
 import { text } from "../transcripts/reading/row.ts";
+import { type HookEntry, readHookEntries } from "./entries.ts";
 import { outlineOf, shownCommand } from "./outline.ts";
 import { expanded, scriptOf, type Variables } from "./script.ts";
 
 type Source = Pick<Registration, "scope" | "plugin" | "file" | "onlyIn"> & { readonly variables: Variables };
 
-/** For each type of hook, the field that says what it runs. */
-const RUNS = new Map([
-  ["command", "command"],
-  ["http", "url"],
-  ["prompt", "prompt"],
-  ["agent", "prompt"],
-  ["mcp_tool", "tool"],
-]);
-
-function registrationOf(
-  event: string,
-  matcher: string,
-  entry: JsonObject,
-  source: Source,
-  skipped: Skipped[],
-): Registration[] {
+function registrationOf({ event, matcher, type, runs, fields }: HookEntry, source: Source): Registration {
   const { variables, ...place } = source;
-  const type = text(entry.type) ?? "";
-  const field = RUNS.get(type);
-  const given = field && text(entry[field]);
-  if (!given) {
-    const lack = field ? `has no "${field}"` : `needs a "type" out of ${[...RUNS.keys()].join(", ")}`;
-    skipped.push({ file: source.file, reason: `a ${event} hook ${lack}` });
-    return [];
-  }
-  const args = Array.isArray(entry.args) ? entry.args.map(String) : undefined;
-  const command = [given, ...(args ?? [])].join(" ");
-  const status = text(entry.statusMessage);
+  const args = Array.isArray(fields.args) ? fields.args.map(String) : undefined;
+  const command = [runs, ...(args ?? [])].join(" ");
+  const status = text(fields.statusMessage);
   const spelledOut = expanded(command.replace(/(?<!\S)~(?=\/)/g, "$HOME"), variables).replace(/["']/g, "");
-  return [
-    {
-      event,
-      matcher,
-      condition: text(entry.if),
-      type,
-      command: shownCommand(command),
-      outline: type === "prompt" || type === "agent" ? `${type} …` : outlineOf(command),
-      ids: [hookId(command), ...(status ? [hookId(status)] : [])],
-      action: hookId(spelledOut),
-      isAsync: entry.async === true || entry.asyncRewake === true,
-      timeoutMs: typeof entry.timeout === "number" ? entry.timeout * 1000 : undefined,
-      ...place,
-      script: type === "command" && entry.shell !== "powershell" ? scriptOf(given, args, variables) : undefined,
-    },
-  ];
+  return {
+    event,
+    matcher,
+    condition: text(fields.if),
+    type,
+    command: shownCommand(command),
+    outline: type === "prompt" || type === "agent" ? `${type} …` : outlineOf(command),
+    ids: [hookId(command), ...(status ? [hookId(status)] : [])],
+    action: hookId(spelledOut),
+    isAsync: fields.async === true || fields.asyncRewake === true,
+    timeoutMs: typeof fields.timeout === "number" ? fields.timeout * 1000 : undefined,
+    ...place,
+    script: type === "command" && fields.shell !== "powershell" ? scriptOf(runs, args, variables) : undefined,
+  };
 }
 
 function registrationsIn(hooks: unknown, source: Source, skipped: Skipped[]): Registration[] {
-  return Object.entries(objectOf(hooks)).flatMap(([event, groups]) =>
-    [groups].flat().flatMap((group) => {
-      const { matcher, hooks: entries } = objectOf(group);
-      if (Array.isArray(groups) && Array.isArray(entries))
-        return entries.flatMap((entry) => registrationOf(event, text(matcher) ?? "", objectOf(entry), source, skipped));
-      const reason = `${event} must be a list like [{"matcher": "…", "hooks": [{"type": "command", "command": "…"}]}]`;
-      skipped.push({ file: source.file, reason });
-      return [];
-    }),
-  );
+  const { entries, faults } = readHookEntries(hooks);
+  skipped.push(...faults.map((reason) => ({ file: source.file, reason })));
+  return entries.map((entry) => registrationOf(entry, source));
 }
 
 /** A plugin's hooks are in `hooks/hooks.json`, and in the files or objects that its manifest gives. */
@@ -85,7 +48,8 @@ function hooksOfPlugin({ root, manifest }: Plugin, skipped: Skipped[]): { file: 
   const files = new Set(declared.flatMap((each) => (typeof each === "string" ? path.resolve(root, each) : [])));
   const inline = declared.filter((each) => typeof each !== "string").map(objectOf);
   return [
-    ...[...files].map((file) => ({ file, hooks: readJsonObject(file, skipped)?.hooks })),
+    // In this one file the host takes no byte order mark.
+    ...[...files].map((file) => ({ file, hooks: readFileWithHooks(file, skipped, String)?.hooks })),
     ...inline.map((each) => ({ file: path.join(root, ".claude-plugin", "plugin.json"), hooks: each.hooks ?? each })),
   ];
 }
@@ -93,6 +57,7 @@ function hooksOfPlugin({ root, manifest }: Plugin, skipped: Skipped[]): { file: 
 /** The hooks of the user, of the projects in `folders`, and of the plugins that are enabled for any of them. */
 export function readHookSetup(places: Places, folders: readonly string[]): HookSetup {
   const skipped: Skipped[] = [];
+  const faults: Skipped[] = [];
   const HOME = places.userHome;
   const user = readUserSettings(places, skipped);
   const projects = [...new Set(folders)].map((folder) => ({
@@ -101,7 +66,7 @@ export function readHookSetup(places: Places, folders: readonly string[]): HookS
     settings: readProjectSettings(places, folder, skipped),
   }));
   const pluginsAmongSkills = (config: string | undefined, project?: string): Plugin[] =>
-    (config ? foldersIn(path.join(config, "skills"), skipped) : []).flatMap(
+    (config ? foldersIn(path.join(config, "skills"), faults) : []).flatMap(
       ({ folder }) => readFolderPlugin(folder, project, skipped) ?? [],
     );
   const plugins = [
@@ -114,7 +79,7 @@ export function readHookSetup(places: Places, folders: readonly string[]): HookS
     ({ folder, root, settings }) =>
       settings.flatMap(({ scope, file, values }) => {
         const [onlyIn, variables] = [root === undefined ? root : [root], { HOME, CLAUDE_PROJECT_DIR: folder }];
-        return registrationsIn(values.hooks, { scope, plugin: undefined, file, onlyIn, variables }, skipped);
+        return registrationsIn(values.hooks, { scope, plugin: undefined, file, onlyIn, variables }, faults);
       }),
   );
   const isForUser = (plugin: Plugin): boolean => !plugin.project && isEnabled(plugin, user);
@@ -129,14 +94,18 @@ export function readHookSetup(places: Places, folders: readonly string[]): HookS
     const onlyIn = isForUser(plugin) ? undefined : enabledIn;
     const variables = { HOME, CLAUDE_PLUGIN_ROOT: plugin.root };
     return (onlyIn?.length === 0 ? [] : hooksOfPlugin(plugin, skipped)).flatMap(({ file, hooks }) =>
-      registrationsIn(hooks, { scope: "plugin", plugin: plugin.name, file, onlyIn, variables }, skipped),
+      registrationsIn(hooks, { scope: "plugin", plugin: plugin.name, file, onlyIn, variables }, faults),
     );
   });
+  const ignored = skipped.map(({ file, reason }) => ({
+    file,
+    reason: `${reason}, so Claude Code ignores the whole file`,
+  }));
   return {
     registrations: [...ofSettings, ...ofPlugins],
     disabledBy: [...user, ...projects.flatMap(({ settings }) => settings)]
       .filter(({ values }) => values.disableAllHooks === true)
       .map(({ file }) => file),
-    skipped: [...new Map(skipped.map((entry) => [entry.file + entry.reason, entry])).values()],
+    skipped: [...new Map([...ignored, ...faults].map((entry) => [entry.file + entry.reason, entry])).values()],
   };
 }

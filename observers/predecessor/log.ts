@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { parseISO } from "date-fns/parseISO";
-import { parse } from "jsonc-parser";
 import * as z from "zod/mini";
+import { parseJsonText } from "../../data-schema/json-text.ts";
 
 export interface Log<T> {
   readonly entries: readonly T[];
@@ -34,6 +34,8 @@ export function readLog<T>(file: string, schema: z.ZodMiniType<T>): Log<T> {
     .map((piece) => piece.trim().replace(/^\[|[,\]]$/g, ""))
     .filter(Boolean);
   // A record that was cut short would parse too, with half a name.
-  const entries = pieces.flatMap((piece) => (piece.endsWith("}") ? (schema.safeParse(parse(piece)).data ?? []) : []));
+  const entries = pieces.flatMap((piece) =>
+    piece.endsWith("}") ? (schema.safeParse(parseJsonText(piece).value).data ?? []) : [],
+  );
   return { entries, skipped: pieces.length - entries.length };
 }

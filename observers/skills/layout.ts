@@ -3,7 +3,7 @@ import path from "node:path";
 import type { LocatedSkill, Skipped } from "../../data-schema/skill.ts";
 import { MAIN_FILE } from "../../data-schema/version-store.ts";
 import type { Plugin } from "../host-plugins.ts";
-import { objectOf } from "../host-settings.ts";
+import { objectOf } from "../json-object.ts";
 import { entriesOf, fileId, statOf } from "./disk.ts";
 
 /** A file that the host loads, under the name that its place gives it. */

@@ -66,8 +66,22 @@ export const checkHooksEnabled: Check = (setup) => {
   }
   if (disabled) problems.push(error("The plugin is disabled.", `\`claude plugin enable ${shellWord(disabled.id)}\``));
   const found = problems.length > 0 ? "disabled" : "not disabled in your settings";
+  const noShell = decidingFile(setup, "disableSkillShellExecution");
+  if (noShell?.values.disableSkillShellExecution === true) {
+    problems.push(
+      warning(
+        "Inline shell is disabled, so the slash commands of skillops get no report.",
+        `Use the CLI, or remove "disableSkillShellExecution" from ${noShell.file}.`,
+      ),
+    );
+  }
   for (const { file, reason } of unreadableSettings) {
-    problems.push(warning(`${file} could not be checked: ${reason}.`, "Correct that file."));
+    problems.push(
+      warning(
+        `Claude Code ignores all of ${file}, with its hooks and permission rules: ${reason}.`,
+        "Correct that file.",
+      ),
+    );
   }
   return { found, problems };
 };

@@ -7,6 +7,7 @@ import { findPlaces } from "../../../data-schema/places.ts";
 import { oneLine } from "../../../data-schema/text/printable.ts";
 import { fieldsIn } from "../../../observers/guards/guard.ts";
 import { runShell, type ShellResult } from "../../../observers/guards/run-command.ts";
+import type { Payload } from "../../../observers/hooks/run-hook.ts";
 import type { Decision, HookCase } from "./read-cases.ts";
 
 export interface CaseResult {
@@ -22,29 +23,40 @@ export interface CaseResult {
 
 const TIMEOUT_SECONDS = 60;
 
-function answerIn(stdout: string): Record<string, unknown> {
+function answerIn(stdout: string): Payload {
   try {
-    const answer = fieldsIn(JSON.parse(stdout));
-    return { ...answer, ...fieldsIn(answer.hookSpecificOutput) };
+    return fieldsIn(JSON.parse(stdout));
   } catch {
     return {}; // Plain text decides nothing.
   }
 }
 
-/** What the host would make of a hook's exit status and output. */
-function decisionOf({ status, stdout }: ShellResult): CaseResult["decision"] {
-  if (status !== 0) return status === 2 ? "block" : "error";
-  const answer = answerIn(stdout);
-  if (answer.permissionDecision === "deny" || answer.decision === "block" || answer.continue === false) return "block";
-  return answer.permissionDecision === "ask" || answer.systemMessage || answer.additionalContext ? "warn" : "pass";
+/** Why the host would reject a hook's JSON, and go on as if the hook had failed. */
+function flawIn({ decision, hookSpecificOutput }: Payload, event: unknown): string | undefined {
+  if (![undefined, "approve", "block"].includes(decision as string)) return '"decision" must be "approve" or "block"';
+  const { hookEventName } = fieldsIn(hookSpecificOutput);
+  const isMisnamed = hookSpecificOutput !== undefined && (!hookEventName || (event && hookEventName !== event));
+  return isMisnamed ? '"hookSpecificOutput" needs the "hookEventName" of its event' : undefined;
 }
 
-function judged({ file, name, expect, exit, output }: HookCase, ran: ShellResult): CaseResult {
-  const decision = decisionOf(ran);
+/** What the host would make of a hook's exit status and output. */
+function decisionOf(status: number | null, answer: Payload): CaseResult["decision"] {
+  if (status !== 0) return status === 2 ? "block" : "error";
+  // The host looks for these nowhere else.
+  const { permissionDecision, additionalContext, decision } = fieldsIn(answer.hookSpecificOutput);
+  const isDenied = permissionDecision === "deny" || fieldsIn(decision).behavior === "deny";
+  if (isDenied || answer.decision === "block" || answer.continue === false) return "block";
+  return permissionDecision === "ask" || answer.systemMessage || additionalContext ? "warn" : "pass";
+}
+
+function judged({ file, name, expect, exit, output, payload }: HookCase, ran: ShellResult): CaseResult {
+  const answer = answerIn(ran.stdout);
+  const flaw = ran.status === 0 ? flawIn(answer, payload?.hook_event_name) : undefined;
+  const decision = flaw ? "error" : decisionOf(ran.status, answer);
   const expected = expect ?? (exit === 2 ? "block" : null);
-  const texts = [ran.stdout, ran.stderr, ...Object.values(answerIn(ran.stdout))];
+  const texts = [ran.stdout, ran.stderr, ...Object.values({ ...answer, ...fieldsIn(answer.hookSpecificOutput) })];
   const facts = { file, name, expected, decision, exit: ran.status };
-  const said = oneLine(ran.stderr, 200);
+  const said = flaw ?? oneLine(ran.stderr, 200);
   const got = ran.timedOut ? "timed out" : `got ${decision}, exit ${ran.status}${said && `: ${said}`}`;
   if ((expected && expected !== decision) || (exit !== undefined && exit !== ran.status) || ran.timedOut) {
     const wanted = [expect, exit !== undefined && `exit ${exit}`].filter(Boolean).join(", ") || "an answer";

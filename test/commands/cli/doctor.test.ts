@@ -54,6 +54,8 @@ test.each([
     writes({ [SETTINGS]: { enabledPlugins: { "skillops@skills-dir": false } } }),
   ],
   ["Hooks", "warning", "not valid JSON", writes({ [SETTINGS]: "{" })],
+  ["Hooks", "warning", "a trailing comma on line 1", writes({ [SETTINGS]: '{"model": "opus",\n}' })],
+  ["Hooks", "warning", "slash commands", writes({ [SETTINGS]: { disableSkillShellExecution: true } })],
   ["Coverage", "warning", "latest 1 run", (box) => runNow(box)],
   ["Coverage", "error", "latest 3 runs", (box) => [1, 2, 3].map(() => runNow(box))],
   ["Observers", "error", "not JSON", (box) => fire(box, "hook", "{")],

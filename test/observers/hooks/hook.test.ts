@@ -39,6 +39,13 @@ test.each([
   expect(box.json("runs").runs).toMatchObject([{ id: "toolu_1", skill: "greet", outcome }]);
 });
 
+test("a call that is interrupted is no failed launch", async () => {
+  const box = sandbox(GREET);
+  await fire(box, "hook", skillCall("PreToolUse", "greet"));
+  await fire(box, "hook", { ...skillCall("PostToolUseFailure", "greet"), is_interrupt: true });
+  expect(box.json("runs").runs).toMatchObject([{ outcome: "unknown", signals: [] }]);
+});
+
 test("our own commands and the prompts of MCP servers are not loads", async () => {
   const box = sandbox();
   await fire(box, "hook", typed("skillops:audit-skills"));

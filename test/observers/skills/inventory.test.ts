@@ -134,15 +134,17 @@ test("a plugin from a local marketplace runs from its source", async () => {
   expect((await inventoryOf(box)).skills).toMatchObject([{ name: "kit:chosen", plugin: { inCache: false } }]);
 });
 
-test("settings are read with a BOM, CRLF and comments, and a bad file is reported", async () => {
+test("settings are read with a BOM and CRLF, and a file that the host rejects is reported", async () => {
   const box = sandbox({
     ...skills(".claude/skills", "hidden"),
-    ".claude/settings.json": '\uFEFF{\r\n// mine\r\n"skillOverrides": {"hidden": "off"},\r\n}',
-    "project/.claude/settings.json": "{\n oops",
+    ".claude/settings.json": '\uFEFF{\r\n"skillOverrides": {"hidden": "off"}\r\n}',
+    "project/.claude/settings.json": '{\n// mine\n"skillOverrides": {"hidden": "on"}}',
   });
   expect(await inventoryOf(box)).toMatchObject({
     skills: [{ name: "hidden", modelInvocable: false }],
-    skipped: [{ file: path.join(box.project, ".claude/settings.json"), reason: expect.stringContaining("line 2") }],
+    skipped: [
+      { file: path.join(box.project, ".claude/settings.json"), reason: expect.stringContaining("a comment on line 2") },
+    ],
   });
 });
 

@@ -39,6 +39,13 @@ cases:
       input: { file_path: ".env.test" },
       guards: { protected-paths: { enabled: true, paths: [secrets/, "!.env.test"] } },
     }
+  - name: a pattern with backslashes
+    guards: &spellings { protected-paths: { enabled: true, paths: ['config\keys\*.pem', ./vault, 'app/\[id\].ts'] } }
+    input: echo > config/keys/a.pem
+    expect: block
+  - { expect: block, guards: *spellings, input: "echo > vault/a" }
+  - { expect: block, guards: *spellings, input: "echo > 'app/[id].ts'" }
+  - { expect: pass, guards: *spellings, input: "echo > sub/vault/a" }
 
   # Shell
   - { expect: block, input: "echo A=1 >> .env" }

@@ -18,3 +18,11 @@ cases:
     before: [*edit]
     payload: { background_tasks: [{ type: subagent, status: running }] }
     expect: pass
+  - name: a workflow is about to start
+    before: [*edit]
+    payload: { background_tasks: [{ type: workflow, status: pending }] }
+    expect: pass
+  - name: a server is left running
+    before: [*edit]
+    payload: { background_tasks: [{ type: shell, status: running }] }
+    expect: block

@@ -8,3 +8,7 @@ cases:
   - { expect: pass, input: { file_path: full.txt, content: text } }
   - { expect: pass, input: { file_path: empty.txt, content: "" } }
   - { expect: pass, payload: { tool_name: Edit }, input: { file_path: empty.txt, old_string: a, new_string: "" } }
+  - name: a write that is held for review
+    payload: { tool_response: { staged: true } }
+    input: { file_path: gone.txt, content: text }
+    expect: pass

@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { isEnabled } from "../../observers/host-plugins.ts";
+import { sandbox } from "../support/sandbox.ts";
+import { ANSWERS, SETUPS } from "./host-settings-cases.ts";
+
+test.each(SETUPS)("in %s, a hook is listed if it runs, and otherwise the cause is", (_, files, runs) => {
+  const { hooks, unreadable } = sandbox(files).json("hooks");
+  expect(hooks.map(({ command }) => command)).toEqual(runs ? ["touch ../fired"] : []);
+  if (!runs) expect(unreadable[0].reason).toMatch(/ignores the whole file|never runs/);
+});
+
+test.each(ANSWERS)("hooks test takes %j for: %s", (answer, decision) => {
+  const box = sandbox({
+    "project/hook.cjs": `console.log(${JSON.stringify(JSON.stringify(answer))})`,
+    "project/cases.json": [{ input: "ls", expect: "block" }],
+  });
+  const { stdout } = box.run(["hooks", "test", "cases.json", "--command", "node hook.cjs", "--json"]);
+  expect(JSON.parse(stdout).cases).toMatchObject([{ decision }]);
+});
+
+test("only true enables a plugin", () => {
+  const enabledBy = (value) => isEnabled({ id: "kit@m" }, [{ values: { enabledPlugins: { "kit@m": value } } }]);
+  expect([true, false, ["1.0.0"], {}].map(enabledBy)).toEqual([true, false, false, false]);
+});
