@@ -9,14 +9,13 @@ const build: string = typeof BUILD_ID === "string" ? BUILD_ID : "source";
 
 const checksum = (body: Uint8Array): string => String(process.getBuiltinModule("node:zlib").crc32(body));
 
-/** The value last written under `name`, or undefined if it is absent, damaged or from another build. */
-export function readCache<T>(places: Places, name: string): T | undefined {
+/** The bytes last written under `name`, or undefined if they are absent, damaged or from another build. */
+export function readCacheBytes(places: Places, name: string): Buffer | undefined {
   try {
     const bytes = fs.readFileSync(cacheFile(places, name));
     const headerEnd = bytes.indexOf("\n");
     const body = bytes.subarray(headerEnd + 1);
-    if (bytes.toString("latin1", 0, headerEnd) !== `${build} ${checksum(body)}`) return undefined;
-    return JSON.parse(body.toString()) as T;
+    return bytes.toString("latin1", 0, headerEnd) === `${build} ${checksum(body)}` ? body : undefined;
   } catch (error) {
     if (isSystemError(error)) return undefined;
     throw error;
@@ -24,9 +23,8 @@ export function readCache<T>(places: Places, name: string): T | undefined {
 }
 
 /** A cache that cannot be written costs only time, so that is not an error. */
-export function writeCache(places: Places, name: string, value: unknown): void {
+export function writeCacheBytes(places: Places, name: string, body: Buffer): void {
   const file = cacheFile(places, name);
-  const body = Buffer.from(JSON.stringify(value));
   try {
     fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
     // Written in place: the checksum turns a torn or interleaved write into a miss.
@@ -35,3 +33,11 @@ export function writeCache(places: Places, name: string, value: unknown): void {
     if (!isSystemError(error)) throw error;
   }
 }
+
+export function readCache<T>(places: Places, name: string): T | undefined {
+  const body = readCacheBytes(places, name);
+  return body && (JSON.parse(body.toString()) as T);
+}
+
+export const writeCache = (places: Places, name: string, value: unknown): void =>
+  writeCacheBytes(places, name, Buffer.from(JSON.stringify(value)));

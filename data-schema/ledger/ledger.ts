@@ -1,8 +1,10 @@
 import fs from "node:fs";
-import { readCache, writeCache } from "../cache.ts";
+import { readCacheBytes, writeCacheBytes } from "../cache.ts";
 import { errorCode, isSystemError } from "../errors.ts";
 import type { Places } from "../places.ts";
 import { appendRecords, streamPath } from "./append.ts";
+import { pack, unpack } from "./pack.ts";
+import { type RecordSet, recordSet } from "./record-set.ts";
 import type { LedgerRecord, Stream } from "./stream.ts";
 
 /** The ledger as one command sees it: each stream folded to one record per id. */
@@ -24,7 +26,7 @@ export interface Ledger {
 
 /** A stream folded up to `offset`, with what is needed to notice that the file was rewritten. */
 interface Fold<T> {
-  records: Map<string, T>;
+  records: RecordSet<T>;
   offset: number;
   skipped: number;
   endsTorn: boolean;
@@ -59,8 +61,8 @@ function statIfPresent(file: string): fs.Stats | undefined {
   }
 }
 
-const emptyFold = <T>(): Fold<T> => ({
-  records: new Map(),
+const emptyFold = <T extends LedgerRecord>(): Fold<T> => ({
+  records: recordSet([]),
   offset: 0,
   skipped: 0,
   endsTorn: false,
@@ -70,10 +72,10 @@ const emptyFold = <T>(): Fold<T> => ({
   lastBytes: "",
 });
 
-const isUnchanged = (fold: Fold<unknown>, stats: fs.Stats): boolean =>
+const isUnchanged = (fold: Fold<LedgerRecord>, stats: fs.Stats): boolean =>
   stats.size === fold.size && stats.mtimeMs === fold.modified && stats.ino === fold.inode;
 
-const hasOnlyGrown = (fold: Fold<unknown>, file: string, stats: fs.Stats): boolean =>
+const hasOnlyGrown = (fold: Fold<LedgerRecord>, file: string, stats: fs.Stats): boolean =>
   stats.size > fold.size && stats.ino === fold.inode && bytesBefore(file, fold.offset) === fold.lastBytes;
 
 function supersedes<T extends LedgerRecord>(stream: Stream<T>, record: T, known: T | undefined): boolean {
@@ -85,11 +87,10 @@ export function openLedger(places: Places, options: { readonly readOnly?: boolea
   let unsaved: string | undefined;
 
   function cachedFold<T extends LedgerRecord>(stream: Stream<T>): Fold<T> {
-    const cached = readCache<CachedFold<T>>(places, `${stream.file}.fold`);
-    if (!cached) return emptyFold();
-    const records = new Map<string, T>();
-    for (const record of cached.records) records.set(record.id, record);
-    return { ...cached, records };
+    const bytes = readCacheBytes(places, `${stream.file}.fold`);
+    if (!bytes) return emptyFold();
+    const cached = unpack(bytes) as CachedFold<T>;
+    return { ...cached, records: recordSet(cached.records) };
   }
 
   function advance<T extends LedgerRecord>(stream: Stream<T>, fold: Fold<T>, stats: fs.Stats, offset: number): void {
@@ -97,7 +98,7 @@ export function openLedger(places: Places, options: { readonly readOnly?: boolea
     const lastBytes = bytesBefore(streamPath(places, stream), offset);
     Object.assign(fold, { offset, lastBytes, size: stats.size, modified: stats.mtimeMs, inode: stats.ino });
     if (isWorthCaching && !options.readOnly && unsaved === undefined) {
-      writeCache(places, `${stream.file}.fold`, { ...fold, records: [...fold.records.values()] });
+      writeCacheBytes(places, `${stream.file}.fold`, pack({ ...fold, records: fold.records.all() }));
     }
   }
 
@@ -111,7 +112,7 @@ export function openLedger(places: Places, options: { readonly readOnly?: boolea
         const { records } = fold;
         const { readRecords } = await import("./read-records.ts");
         const read = await readRecords(file, stream, { start: fold.offset, end: stats.size }, (record) => {
-          if (supersedes(stream, record, records.get(record.id))) records.set(record.id, record);
+          if (supersedes(stream, record, records.get(record.id))) records.put(record);
         });
         fold.skipped += read.skipped;
         fold.endsTorn = read.endsTorn;
@@ -143,7 +144,7 @@ export function openLedger(places: Places, options: { readonly readOnly?: boolea
       if (mustSave || !isSystemError(error)) throw error;
       unsaved ??= error.message;
     }
-    for (const record of added) fold.records.set(record.id, record);
+    for (const record of added) fold.records.put(record);
     if (written !== undefined) {
       // If nobody else wrote in between, there is no need to read our own records back.
       const stats = fs.statSync(streamPath(places, stream));
@@ -153,7 +154,7 @@ export function openLedger(places: Places, options: { readonly readOnly?: boolea
   }
 
   return {
-    read: async (stream) => [...(await refresh(stream)).records.values()],
+    read: async (stream) => (await refresh(stream)).records.all(),
     add: (stream, records) => append(stream, records, false),
     commit: (stream, records) => append(stream, records, true),
     damage: () =>
