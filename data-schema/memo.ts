@@ -17,3 +17,12 @@ export function memoised<T>(compute: (text: string) => T): (text: string) => T {
     return result;
   };
 }
+
+/** Remembers what a pure function gave for each object, which must not change, for as long as the object lives. */
+export function perObject<K extends object, T>(compute: (key: K) => T): (key: K) => T {
+  const known = new WeakMap<K, T>();
+  return (key) => {
+    if (!known.has(key)) known.set(key, compute(key));
+    return known.get(key) as T;
+  };
+}

@@ -25,7 +25,7 @@ const isTelling = ({ kind, tool, pattern }: Signal): boolean =>
 export function errorsByPattern(skill: Skill): Map<string, Occurrence[]> {
   const occurrences: Occurrence[] = [];
   for (const run of skill.runs) {
-    if (run.signals.length === 0) continue;
+    if (!run.signals.some(isTelling)) continue;
     for (const signals of groupBy(run.signals.filter(isTelling), ({ pattern }) => pattern).values()) {
       occurrences.push({ run, signal: signals.find(({ fix }) => fix) ?? (signals[0] as Signal) });
     }
@@ -81,15 +81,16 @@ function advice(occurrences: readonly Occurrence[]): { what: string; sequel: str
 }
 
 export const recurringError: Rule = runRule((skill) =>
-  [...errorsByPattern(skill)]
-    .sort(([, a], [, b]) => b.length - a.length)
-    .flatMap(([pattern, occurrences]) => {
+  [...errorsByPattern(skill).values()]
+    .filter(({ length }) => length > 1 && length >= skill.runs.length * SMALLEST_SHARE)
+    .sort((a, b) => b.length - a.length)
+    .flatMap((occurrences) => {
       const runs = occurrences.map(({ run }) => run);
       const sessions = new Set(runs.map(sessionOf)).size;
       // Guessing one wrong path twice is common under any skill.
       const isRepeated = runs.length >= FEWEST_RUNS || (sessions > 1 && occurrences[0]?.signal.command !== undefined);
-      if (!isRepeated || runs.length < skill.runs.length * SMALLEST_SHARE || hasStopped(skill, runs)) return [];
-      const { kind, signature = "" } = (occurrences.at(-1) as Occurrence).signal;
+      if (!isRepeated || hasStopped(skill, runs)) return [];
+      const { kind, pattern, signature = "" } = (occurrences.at(-1) as Occurrence).signal;
       const { what, sequel, remedy } = advice(occurrences);
       return [
         {

@@ -2,7 +2,7 @@ import { sumOf } from "../../data-schema/group.ts";
 import { DAY_MS, plural } from "../../data-schema/text/figures.ts";
 import type { Library, Run } from "../library/model.ts";
 import type { SkillHealth } from "./health.ts";
-import { frictionOf, judgedRuns } from "./measures.ts";
+import { callsIn, errorsIn, frictionOf, judgedRuns } from "./measures.ts";
 import { SCORED_RUNS } from "./score.ts";
 
 export interface Candidate {
@@ -33,10 +33,8 @@ export function bestCandidates(library: Library, healths: readonly SkillHealth[]
       const failures = judged.filter(({ outcome }) => outcome === "failure").length;
       const tally = frictionOf(judged);
       const failed = sumOf(judged, (run) => (Number(run.outcome === "failure") - UNAVOIDABLE_FAILURES) * recency(run));
-      const excess = sumOf(judged, (run) => {
-        const { calls, errors } = frictionOf([run]);
-        return (errors - calls * (friction.baseline ?? friction.rate ?? 0)) * recency(run);
-      });
+      const usual = friction.baseline ?? friction.rate ?? 0;
+      const excess = sumOf(judged, (run) => (errorsIn(run) - callsIn(run) * usual) * recency(run));
       const fault = findings.find(({ severity, runs }) => severity === "error" && runs === undefined);
       const parts: [number, string][] = [
         [failed, `${failures} of ${plural(judged.length, "run")} failed`],

@@ -50,7 +50,10 @@ export function healthOf(
   const tally = frictionOf(skill.runs);
   const baseline = baselineFor(tally);
   const { score = null, reasons = [], weight = 0 } = scoreOf(skill, judged, baseline, findings) ?? {};
-  const worked = skill.runs.flatMap(({ work }) => (work && work.ending !== "not-launched" ? [work] : []));
+  const worked = skill.runs
+    .map(({ work }) => work)
+    .filter((work) => work !== undefined)
+    .filter(({ ending }) => ending !== "not-launched");
   const good = skill.feedback.filter(({ rating }) => rating === "good").length;
   return {
     skill,

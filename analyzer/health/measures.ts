@@ -1,4 +1,5 @@
 import { sumOf } from "../../data-schema/group.ts";
+import { perObject } from "../../data-schema/memo.ts";
 import type { Tokens } from "../../data-schema/records/outcome.ts";
 import { isFriction, sessionOf, wasMissing } from "../library/judge.ts";
 import type { Library, Run, Skill } from "../library/model.ts";
@@ -15,13 +16,12 @@ const FEWEST_BASELINE_CALLS = 20;
 /** Cache reads are left out: they repeat the whole conversation on each call, so they measure its length. */
 export const freshTokens = ({ input, output, cacheWrite }: Tokens): number => input + output + cacheWrite;
 
+export const callsIn = ({ work }: Run): number => work?.calls ?? 0;
+export const errorsIn = ({ work, signals }: Run): number =>
+  signals.length > 0 && work?.calls ? signals.filter(isFriction).length : 0;
+
 export function frictionOf(runs: readonly Run[]): Tally {
-  let [calls, errors] = [0, 0];
-  for (const { work, signals } of runs) {
-    calls += work?.calls ?? 0;
-    if (work?.calls) for (const signal of signals) errors += Number(isFriction(signal));
-  }
-  return { calls, errors };
+  return { calls: sumOf(runs, callsIn), errors: sumOf(runs, errorsIn) };
 }
 
 /** Gives the person's error rate per call in everything but the given part of their work. */
@@ -33,8 +33,10 @@ export function baselineFinder(library: Library): (own: Tally) => number | null 
 }
 
 /** The runs that say whether the skill works. */
-export const judgedRuns = ({ runs, installed }: Skill): Run[] =>
-  runs.filter((run) => run.outcome !== "unknown" && !(installed && wasMissing(run)));
+export const judgedRuns = perObject(({ runs, installed }: Skill): readonly Run[] =>
+  runs.filter((run) => run.outcome !== "unknown" && !(installed && wasMissing(run))),
+);
 
-export const trendOf = (judged: readonly Run[]): Change | undefined =>
-  recentChange(judged.map((run) => ({ success: run.outcome === "success", session: sessionOf(run) })));
+export const trendOf = perObject((judged: readonly Run[]): Change | undefined =>
+  recentChange(judged.map((run) => ({ success: run.outcome === "success", session: sessionOf(run) }))),
+);

@@ -82,10 +82,10 @@ export function buildLibrary(
     .map((key) => ({ key, ...identityOf(key) }));
   const labels = labelsFor(identities);
 
-  function signalsOf({ id, record, sightings }: Load): readonly Signal[] {
-    const failed = (): Signal[] =>
-      sightings.some(({ launchFailed }) => launchFailed) ? [{ kind: "launch-failure", ts: record.ts }] : [];
-    const seen = works.get(id)?.signals ?? failed();
+  function signalsOf({ id, record, sightings }: Load, work: OutcomeRecord | undefined): readonly Signal[] {
+    const seen: readonly Signal[] =
+      work?.signals ??
+      (sightings.some(({ launchFailed }) => launchFailed) ? [{ kind: "launch-failure", ts: record.ts }] : []);
     return fires.has(id) ? [...seen, ...(fires.get(id) ?? [])] : seen;
   }
   const skills = identities.map((identity): Skill => {
@@ -98,7 +98,9 @@ export function buildLibrary(
       .filter(({ time, record }) => isSelected(time, record.project))
       .map((load): Run => {
         const { id, time, record, sightings } = load;
-        const [work, rating, signals] = [works.get(id), ratings.byRun.get(id), signalsOf(load)];
+        const work = works.get(id);
+        const rating = ratings.byRun.get(id);
+        const signals = signalsOf(load, work);
         const seenBy =
           sightings.length === 0 ? [record.source] : [...new Set([record, ...sightings].map(({ source }) => source))];
         const version =
@@ -113,7 +115,7 @@ export function buildLibrary(
       label: labels.get(key) ?? name,
       installed: installedByKey.get(key),
       runs,
-      feedback: [...loose, ...runs.flatMap(({ rating }) => rating ?? [])].sort(
+      feedback: [...loose, ...runs.map(({ rating }) => rating).filter((rating) => rating !== undefined)].sort(
         (a, b) => Date.parse(a.ts) - Date.parse(b.ts),
       ),
       versions: soFar(versions),
@@ -131,7 +133,7 @@ export function buildLibrary(
     now: Math.min(clock, until ?? clock),
     selection,
     skills: skills.filter((skill) => skill.runs.length > 0 || isAvailable(skill)),
-    runs: skills.flatMap(({ runs }) => runs).sort((a, b) => a.time - b.time),
+    runs: ([] as Run[]).concat(...skills.map(({ runs }) => runs)).sort((a, b) => a.time - b.time),
     sessions: soFar(records.sessions).filter((session) => isSelected(Date.parse(session.lastTs), session.project)),
     listings: new Map(records.listings.map((listing) => [listing.id, listing])),
     events: events.filter((event) => isSelected(Date.parse(event.ts), event.project)),

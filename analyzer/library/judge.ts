@@ -18,6 +18,7 @@ const stillStands = (signal: Signal, work: OutcomeRecord): boolean =>
 
 /** The signal that a run failed on, if it failed. */
 export function causeOfFailure(signals: readonly Signal[], work: OutcomeRecord | undefined): Signal | undefined {
+  if (signals.length === 0) return undefined;
   const stopped = signals.find(
     (signal) =>
       signal.kind === "launch-failure" ||

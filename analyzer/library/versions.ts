@@ -16,13 +16,11 @@ export function versionFinder(loads: readonly Load[], known: readonly VersionRec
     for (const fingerprint of record.fingerprints ?? []) uses.set(fingerprint, (uses.get(fingerprint) ?? 0) + 1);
   }
   const usesOf = (fingerprint: string): number => uses.get(fingerprint) ?? 0;
+  const likelier = (best: string | undefined, next: string): string | undefined =>
+    best && usesOf(best) >= usesOf(next) ? best : next;
   /** Of the readings of a text, the true one is the one that other loads share. */
-  const likeliest = ({ record }: Load): string | undefined =>
-    record.fingerprints?.reduce<string | undefined>(
-      (best, next) => (best && usesOf(best) >= usesOf(next) ? best : next),
-      undefined,
-    );
-  const texts = loads.flatMap((load) => likeliest(load) ?? []);
+  const likeliest = ({ record }: Load): string | undefined => record.fingerprints?.reduce(likelier, undefined);
+  const texts = loads.map(likeliest).filter((fingerprint) => fingerprint !== undefined);
   const lone = texts.filter((fingerprint) => usesOf(fingerprint) === 1 && !byFingerprint.has(fingerprint)).length;
   const hasInlineShell = known.some(({ fingerprint }) => fingerprint === undefined);
   const isUnstable = lone >= UNSTABLE_TEXTS && lone * 2 > texts.length;

@@ -1,3 +1,4 @@
+import { perObject } from "../../data-schema/memo.ts";
 import type { Tally } from "./sessions.ts";
 
 /**
@@ -9,9 +10,13 @@ export type Curve = readonly number[];
 const STEPS = 40;
 const rateAt = (step: number): number => (step + 0.5) / STEPS;
 
+/** Every curve is a copy of this, so that V8 holds them all alike, as unboxed fractions. */
+const RATES: number[] = [];
+for (let step = 0; step < STEPS; step++) RATES.push(rateAt(step));
+
 function tabulate(valueAt: (step: number) => number): Curve {
-  const curve: number[] = [];
-  for (let step = 0; step < STEPS; step++) curve.push(valueAt(step));
+  const curve = RATES.slice();
+  for (let step = 0; step < STEPS; step++) curve[step] = valueAt(step);
   return curve;
 }
 
@@ -59,6 +64,12 @@ export function moveOf(shape: (from: number, points: number) => number, credit: 
 export const afterMove = (move: Move, later: Curve): Curve =>
   tabulate((step) => integralOfProduct(move[step] ?? [], later));
 
+/** The same from the other side: the density of the new rate, given the earlier outcomes. Forecasts reuse it. */
+const movedFrom = perObject((move: Move) => {
+  const byNewRate = RATES.map((_, to) => tabulate((from) => move[from]?.[to] ?? 0));
+  return perObject((earlier: Curve): Curve => afterMove(byNewRate, earlier));
+});
+
 /** The Bayes factor for "the rate moved like this" against "it stayed the same". */
 export const bayesFactor = (move: Move, earlier: Curve, later: Curve): number =>
-  integralOfProduct(earlier, afterMove(move, later)) / integralOfProduct(earlier, later);
+  integralOfProduct(movedFrom(move)(earlier), later) / integralOfProduct(earlier, later);

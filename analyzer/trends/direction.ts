@@ -1,14 +1,15 @@
 import { permutationTest } from "simple-statistics";
 import { groupBy, sumOf } from "../../data-schema/group.ts";
+import { perObject } from "../../data-schema/memo.ts";
 import { type Counts, countsOf, type Entry } from "./figures.ts";
 
 export type Direction = "up" | "down";
 
 const AMOUNTS = ["runs", "interventions", "tokens", "hookFailures", "guardFires", "compactions", "subagents"] as const;
-type Share = (session: Counts) => readonly [part: number, whole: number];
+type Share = (session: Counts) => { readonly part: number; readonly whole: number };
 const RATES = {
-  success: ({ successes, failures }) => [successes, successes + failures],
-  friction: ({ errors, calls }) => [errors, calls],
+  success: ({ successes, failures }) => ({ part: successes, whole: successes + failures }),
+  friction: ({ errors, calls }) => ({ part: errors, whole: calls }),
 } satisfies Record<string, Share>;
 
 export type Figure = (typeof AMOUNTS)[number] | keyof typeof RATES;
@@ -21,8 +22,9 @@ const Z = 2.576;
 const SHUFFLES = 2000;
 
 /** What happens in one session is not independent, so the tests take each session as one observation. */
-const sessionsIn = (entries: readonly Entry[]): Counts[] =>
-  [...groupBy(entries, ({ session }) => session).values()].map(countsOf);
+const sessionsIn = perObject((entries: readonly Entry[]): Counts[] =>
+  [...groupBy(entries, ({ session }) => session).values()].map(countsOf),
+);
 
 const squares = (values: readonly number[]): number => sumOf(values, (value) => value ** 2);
 const total = (values: readonly number[]): number => sumOf(values, (value) => value);
@@ -44,10 +46,13 @@ function fixedRandom(): () => number {
 
 /** A permutation test on how far each session is from the pooled rate. */
 function rateDirection(before: readonly Counts[], after: readonly Counts[], share: Share): Direction | undefined {
-  const shares = [before, after].map((sessions) => sessions.map(share).filter(([, whole]) => whole > 0));
-  const [parts, wholes] = [sumOf(shares.flat(), ([part]) => part), sumOf(shares.flat(), ([, whole]) => whole)];
+  const shares = [before, after].map((sessions) => sessions.map(share).filter(({ whole }) => whole > 0));
+  const pooled = shares.flat();
+  const [parts, wholes] = [sumOf(pooled, ({ part }) => part), sumOf(pooled, ({ whole }) => whole)];
   // Scaled to whole numbers, so that rounding cannot break a tie.
-  const [old = [], now = []] = shares.map((sessions) => sessions.map(([part, whole]) => part * wholes - whole * parts));
+  const [old = [], now = []] = shares.map((sessions) =>
+    sessions.map(({ part, whole }) => part * wholes - whole * parts),
+  );
   const spread = Math.sqrt((squares([...old, ...now]) * old.length * now.length) / (old.length + now.length) ** 2);
   // Most changes are plainly within noise, and need no shuffling.
   if (!(Math.abs(total(now)) > 2 * spread) || old.length === 0) return undefined;

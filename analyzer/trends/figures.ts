@@ -1,5 +1,6 @@
 import { groupBy } from "../../data-schema/group.ts";
-import { freshTokens, frictionOf } from "../health/measures.ts";
+import { perObject } from "../../data-schema/memo.ts";
+import { callsIn, errorsIn, freshTokens } from "../health/measures.ts";
 import { hookTroubles, isFault, timeOf } from "../hooks/troubles.ts";
 import { isIntervention, sessionOf } from "../library/judge.ts";
 import type { Library, Run } from "../library/model.ts";
@@ -44,7 +45,8 @@ const entryOf = (run: Run): Entry => ({
     runs: 1,
     successes: Number(run.outcome === "success"),
     failures: Number(run.outcome === "failure"),
-    ...frictionOf([run]),
+    calls: callsIn(run),
+    errors: errorsIn(run),
     interventions: Number(run.signals.some(isIntervention)),
     tokens: run.work ? freshTokens(run.work.tokens) : 0,
   },
@@ -66,11 +68,11 @@ export function entriesOf(library: Library): Entry[] {
 export function countsOf(entries: readonly Entry[]): Counts {
   const counts = { ...NOTHING };
   for (const { adds } of entries)
-    for (const [figure, amount] of Object.entries(adds)) counts[figure as keyof Counts] += amount;
+    for (const figure in adds) counts[figure as keyof Counts] += adds[figure as keyof Counts] ?? 0;
   return counts;
 }
 
-export function figuresOf(entries: readonly Entry[]): Figures {
+export const figuresOf = perObject((entries: readonly Entry[]): Figures => {
   const counts = countsOf(entries);
   const { successes, failures, calls, errors } = counts;
   const byModel = [...groupBy(entries, ({ model }) => model)].map(([model, own]) => [model, own.length] as const);
@@ -80,4 +82,4 @@ export function figuresOf(entries: readonly Entry[]): Figures {
     friction: calls > 0 ? errors / calls : null,
     subagentsByModel: Object.fromEntries(byModel.sort(([, a], [, b]) => b - a)),
   };
-}
+});

@@ -1,3 +1,4 @@
+import { perObject } from "../../data-schema/memo.ts";
 import { afterMove, bayesFactor, type Curve, integralOfProduct, likelihood, product } from "../statistics/curve.ts";
 import {
   type Observation,
@@ -32,11 +33,13 @@ const DIP_EVIDENCE = 2;
 /** A longer baseline is sharper, so chance has more ways to stray from it, and up to half as much again is asked. */
 const SHORT_BASELINE = 30;
 
+const afterRot = perObject((rotted: Curve): Curve => afterMove(ROT, rotted));
+
 /** The length of a dip between two healthy stretches, if there is one and the later runs are better than it. */
 function recoveredDip({ dips, steady }: Baseline, later: Curve): number | undefined {
   const candidates = dips.map((dip) => ({
     dip,
-    chance: integralOfProduct(product(dip.older, later), afterMove(ROT, dip.discounted)),
+    chance: integralOfProduct(product(dip.older, later), afterRot(dip.discounted)),
   }));
   const [likeliest] = candidates.sort((a, b) => b.chance - a.chance);
   if (!likeliest) return undefined;

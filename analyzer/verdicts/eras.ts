@@ -42,15 +42,19 @@ function sightingsOf(skill: Skill): Sighting[] {
 function deliveryLog(): { add(run: Run): void; hasNotSwitched(run: Run, current: string): boolean } {
   const bySession = new Map<string, Set<string | null>>();
   const byProject = new Map<string | undefined, Set<string | null>>();
+  // The question is seldom asked, so runs are entered only then.
+  const waiting: Run[] = [];
   return {
-    add(run) {
-      bySession.set(sessionOf(run), (bySession.get(sessionOf(run)) ?? new Set()).add(run.version));
-      byProject.set(run.load.project, (byProject.get(run.load.project) ?? new Set()).add(run.version));
-    },
-    hasNotSwitched: (run, current) =>
-      [bySession.get(sessionOf(run)), byProject.get(run.load.project)].some(
+    add: (run) => void waiting.push(run),
+    hasNotSwitched(run, current) {
+      for (const each of waiting.splice(0)) {
+        bySession.set(sessionOf(each), (bySession.get(sessionOf(each)) ?? new Set()).add(each.version));
+        byProject.set(each.load.project, (byProject.get(each.load.project) ?? new Set()).add(each.version));
+      }
+      return [bySession.get(sessionOf(run)), byProject.get(run.load.project)].some(
         (given) => given?.has(run.version) && !given.has(current),
-      ),
+      );
+    },
   };
 }
 
@@ -67,8 +71,9 @@ export function erasOf(skill: Skill): Era[] {
   const latestOf = new Map<string, Era>();
 
   function enter(version: string, time: number): Era {
-    const [previous, current] = [eras.at(-2), eras.at(-1)];
+    const current = eras.at(-1);
     if (current?.version === version) return current;
+    const previous = eras.at(-2);
     if (current && previous?.version === version && isBlip(current)) {
       eras.pop();
       latestOf.delete(current.version);

@@ -1,3 +1,4 @@
+import type { Library } from "../../../analyzer/library/model.ts";
 import { sumOf } from "../../../data-schema/group.ts";
 import { transcriptsFolder } from "../../../data-schema/places.ts";
 import { day } from "../../../data-schema/text/dates.ts";
@@ -20,38 +21,38 @@ export interface Coverage {
   readonly saved: boolean;
 }
 
-export function coverageOf({ library, catchUp, ledger, inventory }: Workspace): Coverage {
-  const { runs, sessions, selection } = library;
-  let [from, to] = [runs[0]?.time ?? Number.POSITIVE_INFINITY, runs.at(-1)?.time ?? 0];
-  for (const { ts, lastTs } of sessions)
-    [from, to] = [Math.min(from, Date.parse(ts)), Math.max(to, Date.parse(lastTs))];
+function periodOf({ runs, sessions, selection }: Library): Coverage["period"] {
+  const from = sessions.reduce((first, { ts }) => Math.min(first, Date.parse(ts)), runs[0]?.time ?? Infinity);
+  const to = sessions.reduce((last, { lastTs }) => Math.max(last, Date.parse(lastTs)), runs.at(-1)?.time ?? 0);
   const iso = (time: number): string => new Date(time).toISOString();
-  return {
-    period:
-      from > to
-        ? null
-        : { from: iso(Math.max(from, selection.since ?? from)), to: iso(Math.min(to, selection.until ?? to)) },
-    transcripts: catchUp.transcripts,
-    skipped: {
-      files: catchUp.unreadableFiles,
-      lines: catchUp.lines,
-      unknownRows: catchUp.unknownRows,
-      ledgerLines: sumOf(Object.values(ledger.damage()), (lines) => lines),
-      skills: inventory.skipped.length,
-    },
-    saved: ledger.unsaved === undefined,
-  };
+  if (from > to) return null;
+  return { from: iso(Math.max(from, selection.since ?? from)), to: iso(Math.min(to, selection.until ?? to)) };
 }
+
+const skippedIn = ({ catchUp, ledger, inventory }: Workspace): Coverage["skipped"] => ({
+  files: catchUp.unreadableFiles,
+  lines: catchUp.lines,
+  unknownRows: catchUp.unknownRows,
+  ledgerLines: sumOf(Object.values(ledger.damage()), (lines) => lines),
+  skills: inventory.skipped.length,
+});
+
+export const coverageOf = (workspace: Workspace): Coverage => ({
+  period: periodOf(workspace.library),
+  transcripts: workspace.catchUp.transcripts,
+  skipped: skippedIn(workspace),
+  saved: workspace.ledger.unsaved === undefined,
+});
 
 /** `2027-01-01 to 2027-01-31`, or nothing if there is no history. */
 export function periodText(workspace: Workspace): string | undefined {
-  const { period } = coverageOf(workspace);
+  const period = periodOf(workspace.library);
   return period ? [...new Set([period.from, period.to].map((ts) => day(Date.parse(ts))))].join(" to ") : undefined;
 }
 
 /** The line that owns up to input that was passed over. */
 export function caveats(workspace: Workspace): Block | false {
-  const { files, lines, unknownRows, ledgerLines, skills } = coverageOf(workspace).skipped;
+  const { files, lines, unknownRows, ledgerLines, skills } = skippedIn(workspace);
   const counts: readonly [number, string, string?][] = [
     [files, "unreadable transcript"],
     [lines, "malformed or oversized line"],
