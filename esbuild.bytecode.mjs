@@ -14,7 +14,7 @@ const filename = __dirname + "/compiled/${name}.js";
 const bytecode = __dirname + "/compiled/${name}." + (${runtime})();
 const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined;
 const script = new (require("node:vm").Script)(readFileSync(filename, "utf8"), { filename, cachedData });
-script.runInThisContext()(module, exports, require, __filename, __dirname, (url) => import(url));
+script.runInThisContext()(module, exports, require, __filename, __dirname);
 `;
 
 function bytecodeOf(source) {
@@ -29,7 +29,7 @@ function bytecodeOf(source) {
 export function writeCompiled({ path, text }) {
   const name = basename(path, ".cjs");
   const folder = join(dirname(path), "compiled");
-  const source = `(function (module, exports, require, __filename, __dirname, importModule) {${text}\n})`;
+  const source = `(function (module, exports, require, __filename, __dirname) {${text}\n})`;
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, `${name}.js`), source);
   writeFileSync(join(folder, `${name}.${runtime()}`), bytecodeOf(source));

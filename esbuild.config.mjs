@@ -1,11 +1,11 @@
-// Bundles every `*.entry.ts` to dist/<name>.cjs and every `*.entry.tsx` to dist/<name>.mjs.
-// CommonJS starts faster; Ink needs an ES module for its top-level await.
+// Bundles every `*.entry.ts` and `*.entry.tsx` to dist/<name>.cjs. CommonJS starts faster than an ES module.
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync } from "node:fs";
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 import { writeCompiled } from "./esbuild.bytecode.mjs";
+import { fittedInk } from "./esbuild.ink.mjs";
 
 const entries = (extension) =>
   globSync(`{commands,observers,tui}/**/*.entry.${extension}`).map((file) => ({
@@ -37,45 +37,22 @@ const librariesApart = {
     ),
 };
 
-const withoutReactDevtools = {
-  name: "without-react-devtools",
-  setup: (bundler) => bundler.onLoad({ filter: /ink[\\/]build[\\/]devtools\.js$/ }, () => ({ contents: "" })),
-};
-
-// Ink's way of measuring and joining text takes longer than a key may. Each of the two files says why.
-const withQuickFrames = {
-  name: "with-quick-frames",
-  setup(bundler) {
-    const replace = (filter, importers, file) =>
-      bundler.onResolve({ filter }, ({ importer }) => (importers.test(importer) ? { path: resolve(file) } : undefined));
-    replace(/^\.\/output\.js$/, /node_modules[\\/]ink[\\/]/, "tui/terminal/compositor.ts");
-    replace(/^string-width$/, /node_modules/, "tui/terminal/cell-width.ts");
-  },
-};
-
-rmSync("dist", { recursive: true, force: true });
-await Promise.all([
+const compiled = (entryPoints, plugins) =>
   build({
     ...shared,
-    entryPoints: [...entries("ts"), ...LIBRARIES.map((name) => ({ in: name, out: name }))],
+    entryPoints,
     format: "cjs",
     outExtension: { ".js": ".cjs" },
     define: { ...constants, "import.meta.url": "__filename", "import.meta.dirname": "__dirname" },
     supported: { "dynamic-import": false },
-    plugins: [librariesApart],
+    plugins,
     write: false,
-  }).then(({ outputFiles }) => outputFiles.forEach(writeCompiled)),
-  build({
-    ...shared,
-    entryPoints: entries("tsx"),
-    format: "esm",
-    outExtension: { ".js": ".mjs" },
-    define: { ...constants, "process.env.NODE_ENV": '"production"' },
-    banner: {
-      js: 'import{createRequire as __requireFrom}from"node:module";const require=__requireFrom(import.meta.url),__filename=import.meta.filename;',
-    },
-    plugins: [withoutReactDevtools, withQuickFrames],
-  }),
+  }).then(({ outputFiles }) => outputFiles.forEach(writeCompiled));
+
+rmSync("dist", { recursive: true, force: true });
+await Promise.all([
+  compiled([...entries("ts"), ...LIBRARIES.map((name) => ({ in: name, out: name }))], [librariesApart]),
+  compiled(entries("tsx"), [fittedInk]),
   // The mod runs inside Claude Code, which has no Node, reads the source before it loads it and shows people the result.
   build({
     ...shared,

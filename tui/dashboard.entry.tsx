@@ -2,9 +2,11 @@ import { render } from "ink";
 import { App } from "./app.tsx";
 import type { Backend } from "./backend.ts";
 import { Display } from "./terminal/display.ts";
+import { loadLayoutEngine } from "./terminal/layout-engine.ts";
 
 /** Takes over the terminal until the person quits, and gives it back however the process ends. */
 export async function showDashboard(backend: Backend): Promise<void> {
+  await loadLayoutEngine();
   const display = new Display(process.stdout, !process.env.NO_COLOR);
   process.on("exit", () => display.close());
   // In `debug` mode Ink hands over each whole frame at once: unthrottled, and even where CI is set.

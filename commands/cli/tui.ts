@@ -1,13 +1,9 @@
-import path from "node:path";
-import { pathToFileURL } from "node:url";
+import { createRequire } from "node:module";
 import { startBackend } from "./dashboard/backend.ts";
 import type { HistoryOptions } from "./definitions/history-options.ts";
 import { exitOnSignals } from "./signals.ts";
 
 type Dashboard = typeof import("../../tui/dashboard.entry.tsx");
-
-/** Passed in by the launcher, since code that starts from bytecode cannot use `import()`. */
-declare const importModule: (url: string) => Promise<unknown>;
 
 export async function tui(options: HistoryOptions): Promise<void> {
   const { stdin, stdout, env } = process;
@@ -20,8 +16,7 @@ export async function tui(options: HistoryOptions): Promise<void> {
   // The history is read on another thread while this one loads Ink.
   const backend = startBackend({ options, demo });
   try {
-    const bundle = pathToFileURL(path.join(import.meta.dirname, "dashboard.mjs"));
-    await ((await importModule(bundle.href)) as Dashboard).showDashboard(backend);
+    await (createRequire(import.meta.url)("./dashboard.cjs") as Dashboard).showDashboard(backend);
   } finally {
     await backend.close();
   }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import path from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { CLI } from "../support/sandbox.ts";
 
@@ -7,17 +8,15 @@ export const KEYS = { enter: "\r", esc: "\u001b", down: "\u001b[B", backspace: "
 export const PATIENCE_MS = 30_000;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it reads the codes that place and clear a row
 const ROW = /\u001b\[(\d+)H\u001b\[2K(.*?)(?=\u001b\[(?:\d+H|\?2026l))/g;
+const PRETEND_TERMINAL = path.join(import.meta.dirname, "pretend-terminal.cjs");
 const END_OF_FRAME = "\u001b[?2026l";
 
 /** Runs the built `skillops tui` on pipes that pass for a terminal, and follows what it draws. */
 export function startDashboard(args, { env, cwd, columns = 80, rows = 24 }) {
-  const pretend = `import { isMainThread } from "node:worker_threads";
-    if (isMainThread) {
-      Object.assign(process.stdout, { isTTY: true, columns: ${columns}, rows: ${rows} });
-      Object.assign(process.stdin, { isTTY: true, setRawMode() {} });
-    }`;
-  const preload = `data:text/javascript,${encodeURIComponent(pretend)}`;
-  const child = spawn(process.execPath, ["--import", preload, CLI, "tui", ...args], { env, cwd });
+  const child = spawn(process.execPath, ["--require", PRETEND_TERMINAL, CLI, "tui", ...args], {
+    env: { ...env, COLUMNS: String(columns), LINES: String(rows) },
+    cwd,
+  });
   const closed = once(child, "close");
   const lines = [];
   let [unread, stderr] = ["", ""];

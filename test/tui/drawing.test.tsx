@@ -11,6 +11,7 @@ import { openLedger } from "../../data-schema/ledger/ledger.ts";
 import { App } from "../../tui/app.tsx";
 import { fitted, toned } from "../../tui/drawing/text.ts";
 import cellWidth from "../../tui/terminal/cell-width.ts";
+import onlyStyles from "../../tui/terminal/only-styles.ts";
 import { history } from "../support/history.ts";
 import { PATIENCE_MS, startDashboard } from "./dashboard.ts";
 
@@ -56,6 +57,10 @@ test("a fitted line fills its cells exactly, as string-width counts them", () =>
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test("an escape code that got as far as Ink would still be inert, and a style is kept", () => {
+  expect(onlyStyles("\u001b[1;31ma\u001b[2J\u001b]0;b\u009b2J")).toBe("\u001b[1;31ma[2J]0;b2J");
 });
 
 test("until the history is read, the dashboard says so", () => {
