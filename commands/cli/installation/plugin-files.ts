@@ -6,7 +6,7 @@ import { guardHookEntries } from "../../../observers/guards/hook-entries.ts";
 import shippedHooks from "../../../observers/hooks.json";
 
 /** What the host needs of the package, besides the hooks file. The bundles have no dependencies. */
-const COPIED = [".claude-plugin/plugin.json", "commands/*.md", "dist/**", "LICENSE"];
+const COPIED = [".claude-plugin/plugin.json", "commands/*.md", "dist/**", "observers/newer-hooks.json", "LICENSE"];
 
 function hooksFile(config: GuardConfig): string {
   const hooks: Record<string, readonly object[]> = { ...shippedHooks.hooks };
