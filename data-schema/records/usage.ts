@@ -33,6 +33,8 @@ export const usageSchema = z.object({
   key: z.optional(z.string()),
   /** The version on disk at the load, or the one that the delivered text was matched to. */
   version: z.optional(z.string()),
+  /** In a hook's sighting: the release of the plugin that held that version. */
+  release: z.optional(z.string()),
   /** What the delivered text hashes to, under each reading of where its arguments were filled in. */
   fingerprints: z.optional(z.array(z.string())),
   /** In a sighting: the host reported that the launch failed. */

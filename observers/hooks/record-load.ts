@@ -1,6 +1,7 @@
 import { appendRecords } from "../../data-schema/ledger/append.ts";
 import { USAGE } from "../../data-schema/ledger/streams.ts";
 import type { Places } from "../../data-schema/places.ts";
+import type { LocatedSkill } from "../../data-schema/skill.ts";
 import { OWN_PREFIX } from "../../data-schema/slash-arguments.ts";
 import { locateSkill } from "../skills/locate.ts";
 import { pinVersion } from "../skills/versions.ts";
@@ -17,14 +18,13 @@ export function recordLoad(payload: Payload, places: Places): void {
   if (!isAboutSkill(payload) || payload.is_interrupt === true) return;
   const { record, cwd } = sightingOf(payload, places, new Date());
   if (record.skill.startsWith(OWN_PREFIX)) return;
-  let key: string | undefined;
+  let skill: LocatedSkill | undefined;
   let version: string | undefined;
   try {
-    const skill = record.launchFailed === undefined ? locateSkill(places, record.skill, cwd) : undefined;
-    key = skill?.key;
+    skill = record.launchFailed === undefined ? locateSkill(places, record.skill, cwd) : undefined;
     version = skill && pinVersion(places, skill);
   } finally {
     // A skill that cannot be read or stored was loaded all the same.
-    appendRecords(places, USAGE, [{ ...record, key, version }]);
+    appendRecords(places, USAGE, [{ ...record, key: skill?.key, version, release: skill?.plugin?.release }]);
   }
 }

@@ -11,11 +11,11 @@ export async function recordPinnedVersions(places: Places, ledger: Ledger): Prom
   if (pins.length === 0) return;
   const known = new Set((await ledger.read(VERSIONS)).map(({ key, version }) => `${version} ${key}`));
   const records: VersionRecord[] = [];
-  for (const { key, version, ts } of pins) {
+  for (const { key, version, release, ts } of pins) {
     if (!key || !version || known.has(`${version} ${key}`)) continue;
     known.add(`${version} ${key}`);
     if (hasVersion(places, version))
-      records.push(storedVersionRecord(places, { key, version, origin: "disk" }, Date.parse(ts)));
+      records.push(storedVersionRecord(places, { key, version, origin: "disk", label: release }, Date.parse(ts)));
   }
   await ledger.add(VERSIONS, records);
 }
