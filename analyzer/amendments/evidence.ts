@@ -1,5 +1,6 @@
 import { groupBy } from "../../data-schema/group.ts";
 import { shortHash } from "../../data-schema/hash.ts";
+import { rejectedTrials } from "../../data-schema/ledger/overlays.ts";
 import type { AnsweredFinding } from "../../data-schema/records/amendment.ts";
 import type { Pointer } from "../../data-schema/records/common.ts";
 import type { Signal } from "../../data-schema/records/outcome.ts";
@@ -11,6 +12,7 @@ import { errorsByPattern } from "../findings/recurring-error.ts";
 import { describeRun, describeSignal } from "../library/describe.ts";
 import { isIntervention, sessionOf } from "../library/judge.ts";
 import type { Run, Skill } from "../library/model.ts";
+import { resultOf } from "../verdicts/arms.ts";
 import { type HistoryEntry, historyOf } from "./history.ts";
 import type { EvidencePack, PackedAmendment, PackedError, PackedRun } from "./pack.ts";
 import { knownWordsOf, plainWordsOf, wordsOf } from "./plain-words.ts";
@@ -40,6 +42,7 @@ const MOST = {
   ratings: 5,
   amendments: 5,
   otherChanges: 2,
+  trials: 3,
   files: 30,
 };
 const LONGEST = { text: 100_000, quote: 300, diff: 1500 };
@@ -144,6 +147,17 @@ function packChanges(skill: Skill, { findings, diffOf }: Sources, known: Readonl
 
 type Plain = (quote: string | undefined) => string | undefined;
 
+/** A candidate that was turned down is an idea that was rolled back. */
+const packTrials = (skill: Skill, { diffOf }: Sources): PackedAmendment[] =>
+  rejectedTrials(skill.trials)
+    .slice(-MOST.trials)
+    .map((trial) => {
+      const { id, ts, key, reason, control, candidate } = trial;
+      const diff = cut(diffOf({ key, from: control, to: candidate }), LONGEST.diff);
+      const { verdict } = resultOf(skill, trial);
+      return { id: idOf("a", id), ts, isCurrent: false, reason: `Trial: ${reason}`, verdict, rolledBack: true, diff };
+    });
+
 export function evidencePack(skill: Skill, sources: Sources): EvidencePack {
   const { findings, files } = sources;
   const [text, version] = [mainText(files), versionOf(files)];
@@ -173,6 +187,6 @@ export function evidencePack(skill: Skill, sources: Sources): EvidencePack {
       .filter(({ note }) => note)
       .slice(-MOST.ratings)
       .map(({ id, rating, note }) => ({ id: idOf("n", id), rating, note: plain(note) ?? "" })),
-    amendments: packChanges(skill, sources, known),
+    amendments: [...packChanges(skill, sources, known), ...packTrials(skill, sources)],
   };
 }

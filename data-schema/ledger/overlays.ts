@@ -20,4 +20,8 @@ export function openOverlays(records: readonly OverlayRecord[]): OverlayRecord[]
   return [...latest.values()].filter(({ state }) => state === "applied" || state === "conflict");
 }
 
+/** The trials whose candidate was turned down, by the person or by its results. */
+export const rejectedTrials = (records: readonly TrialRecord[]): TrialRecord[] =>
+  records.filter(({ end }) => end?.cause === "stopped" || end?.cause === "harmful");
+
 export const runningTrials = (records: readonly TrialRecord[]): TrialRecord[] => records.filter(({ end }) => !end);

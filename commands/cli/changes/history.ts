@@ -2,6 +2,7 @@ import { type HistoryEntry, historyOf } from "../../../analyzer/amendments/histo
 import { findingsOf } from "../../../analyzer/findings/rules.ts";
 import { findSkill } from "../../../analyzer/library/find-skill.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
+import { runningTrials } from "../../../data-schema/ledger/overlays.ts";
 import { minute } from "../../../data-schema/text/dates.ts";
 import { plural } from "../../../data-schema/text/figures.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
@@ -62,6 +63,9 @@ export async function history(name: string, options: HistoryOptions): Promise<vo
     { items: versions.toReversed().map(itemOf) },
     all.filter(({ number }) => number !== null).length > 1 && {
       text: `\`skillops diff ${word} [a] [b]\` compares two versions, and \`skillops rollback ${word} [version]\` restores one.`,
+    },
+    skill.trials.length > 0 && {
+      text: `${runningTrials(skill.trials).length > 0 ? "It is in a trial" : `It has had ${plural(skill.trials.length, "trial")}`}: see \`skillops trial show ${word}\`.`,
     },
     caveats(workspace),
   ]);

@@ -7,6 +7,7 @@ import { findingsOf } from "../../../analyzer/findings/rules.ts";
 import { findSkill } from "../../../analyzer/library/find-skill.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
+import { rejectedTrials } from "../../../data-schema/ledger/overlays.ts";
 import { type Proposal, readProposals } from "../../../data-schema/proposals.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
 import { identityOf } from "../../../data-schema/skill.ts";
@@ -52,13 +53,14 @@ function repeats(proposal: Proposal, undone: AmendmentRecord): boolean {
   return proposal.to === undone.to || (areBothRules && answered(proposal) === answered(undone));
 }
 
-/** The staged proposals that fit the skill as it is now, oldest first, less any idea that was tried and rolled back. */
+/** The staged proposals that fit the skill as it is now, oldest first, less any idea that was tried and undone. */
 export const openProposals = (workspace: Workspace, skill: Skill): Proposal[] =>
   readProposals(workspace.places, skill.name).filter(
     (proposal) =>
       isFor(skill, proposal) &&
       proposal.from === versionOf(filesInForce(workspace, targetOf(workspace, identityOf(proposal.key)))) &&
-      !rolledBackAmendments(workspace, proposal.key).some((undone) => repeats(proposal, undone)),
+      !rolledBackAmendments(workspace, proposal.key).some((undone) => repeats(proposal, undone)) &&
+      !rejectedTrials(skill.trials).some(({ candidate }) => candidate === proposal.to),
   );
 
 /** The proposal with this id for the skill that a person calls `name`, which may be one that it would create. */

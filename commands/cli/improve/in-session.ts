@@ -10,6 +10,7 @@ import { oneLine } from "../../../data-schema/text/printable.ts";
 import { compareStored } from "../changes/comparison.ts";
 import { openProposals, ownFindings, stageMechanical } from "../changes/proposals.ts";
 import { print } from "../output/print.ts";
+import { deliveryFacts } from "../overlays/trials.ts";
 import { openWorkspace } from "../workspace.ts";
 import { gatherEvidence, stageEdits } from "./drafting.ts";
 import { proposalReport } from "./report.ts";
@@ -36,7 +37,12 @@ export async function brief(name: string): Promise<void> {
     const { id, reason } = proposal;
     return { id, reason, diff: compareStored(workspace, proposal).diff };
   });
-  const pack = { ...gatherEvidence(workspace, skill, findings), file: skill.installed?.file, proposals };
+  const pack = {
+    ...gatherEvidence(workspace, skill, findings),
+    file: skill.installed?.file,
+    proposals,
+    ...deliveryFacts(skill),
+  };
   const whole = evidenceForModel(pack);
   const evidence = whole.length <= LONGEST_BRIEF ? whole : evidenceForModel({ ...pack, text: "(Read it from file.)" });
 

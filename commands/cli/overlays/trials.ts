@@ -78,6 +78,15 @@ export function runningTrialOf({ records }: Workspace, { key, label }: Skill): T
   );
 }
 
+/** What /improve-skill has to know of overlays and trials. */
+export function deliveryFacts(skill: Skill): object {
+  const [trial] = runningTrials(skill.trials).map((each) => {
+    const { reason, verdict, summary, next } = evaluateTrial(skill, each);
+    return { proposal: each.proposal, reason, verdict, summary, next };
+  });
+  return { overlay: (skill.installed && needsOverlay(skill.installed)) || undefined, trial };
+}
+
 /** The amendment that gives every session the candidate's text. `carryOut` applies it, and that ends the trial. */
 export function planAdoption(workspace: Workspace, skill: Skill): Plan {
   const { places } = workspace;
