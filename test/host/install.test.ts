@@ -8,9 +8,14 @@ import { skill } from "./harness/model.ts";
 const GREET = { "project/.claude/skills/greet/SKILL.md": skillMd("greet") };
 
 async function expectObserving(host) {
+  // The mod reports loads only once a hook has created the data folder.
+  await host.print("hello");
+  await host.settled();
   await host.print("say hello", [skill("greet"), { blocks: "Greeted.", delay: 1500 }]);
   await host.settled();
-  expect(new Set(host.ledger("usage.jsonl").map(({ source }) => source))).toEqual(new Set(["hook", "transcript"]));
+  expect(new Set(host.ledger("usage.jsonl").map(({ source }) => source))).toEqual(
+    new Set(["hook", "mod", "transcript"]),
+  );
   expect((await host.print("/audit-skills greet")).prompt).toMatch(/<report>[\s\S]*greet[\s\S]*<\/report>/);
   expect((await host.json("doctor")).problems).toEqual([]);
 }

@@ -67,7 +67,7 @@ export async function startHost(files = {}, onFinished = onTestFinished) {
     for (const close of closers) close();
     model.close();
     await settled();
-    fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+    await fs.promises.rm(home, { recursive: true, force: true, maxRetries: 10 });
   });
 
   async function run(command, args) {
