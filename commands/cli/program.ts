@@ -13,6 +13,7 @@ export function createProgram(): Command {
   const program = new Command("skillops")
     .description(description)
     .version(version)
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
   defineAuditCommands(program.commandsGroup("Inspect:"));
@@ -22,5 +23,5 @@ export function createProgram(): Command {
   defineTrialCommands(program);
   defineGuardCommands(program.commandsGroup("Enforce:"));
   defineSetupCommands(program.commandsGroup("Set up:"));
-  return program;
+  return program.helpCommand("help [command]", "show a command's arguments and options");
 }
