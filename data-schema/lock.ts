@@ -14,6 +14,9 @@ export async function tryLock(places: Places, name: string, staleMs: number): Pr
   const file = cacheFile(places, name);
   fs.mkdirSync(path.dirname(file), { recursive: true, mode: PRIVATE_FOLDER });
   try {
+    // One taken before the clock went back would not go stale until the clock had caught up.
+    const renewed = fs.statSync(`${file}.lock`, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (renewed > Date.now() + staleMs) fs.rmSync(`${file}.lock`, { recursive: true, force: true });
     const release = await lock(file, { realpath: false, stale: staleMs, onCompromised: () => {} });
     return () => release().catch(() => {});
   } catch (error) {

@@ -9,6 +9,16 @@ const TAG = "skillops-link-";
 /** The lexer's time grows faster than the text on a huge paragraph, and its stack with each level of nesting. */
 const LONGEST_PARAGRAPH = 5000;
 const TOO_DEEP = /^[ \t>*+\d.)-]{200}.*/gm;
+/** Its memory grows with the number of blocks, and each of these can open one. */
+const OPENS_BLOCK = /[\n>]|[-*+.)][ \t]/g;
+const MOST_BLOCKS = 20_000;
+
+function withinLimits(text: string): string {
+  const shallow = text.replace(TOO_DEEP, "");
+  let count = 0;
+  for (const { index } of shallow.matchAll(OPENS_BLOCK)) if (++count > MOST_BLOCKS) return shallow.slice(0, index);
+  return shallow;
+}
 
 /** Reads the inside of only those paragraphs that can hold one of our links. */
 class LinkLexer extends Lexer {
@@ -29,7 +39,7 @@ export function realLinks<T extends Span>(body: string, candidates: readonly T[]
     position = offset + text.length;
   });
   const linked = new Set<number>();
-  walkTokens(new LinkLexer().lex((tagged + body.slice(position)).replace(TOO_DEEP, "")), (token) => {
+  walkTokens(new LinkLexer().lex(withinLimits(tagged + body.slice(position))), (token) => {
     if ((token.type === "link" || token.type === "image" || token.type === "def") && token.href.startsWith(TAG)) {
       linked.add(Number.parseInt(token.href.slice(TAG.length), 10));
     }

@@ -9,6 +9,7 @@ import type { LocatedSkill } from "../../data-schema/skill.ts";
 import { readSkillFiles } from "../../data-schema/skill-files.ts";
 import { withoutSecrets } from "../../data-schema/text/secrets.ts";
 import { MAIN_FILE, saveVersion } from "../../data-schema/version-store.ts";
+import { LARGEST_SKILL_FILE, statOf } from "../skills/disk.ts";
 import { storedVersionRecord } from "../skills/versions.ts";
 import { instant, type Log, readLog } from "./log.ts";
 
@@ -27,19 +28,25 @@ const manifestEntry = z.object({ ts: instant, version: z.coerce.string(), reason
 /** The backups in a skill's `versions/` folder, oldest first. One that the manifest omits is dated by its file. */
 function readBackups(skill: LocatedSkill): Log<Backup> {
   const folder = path.join(path.dirname(skill.file), "versions");
-  if (skill.form !== "skill" || !fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+  if (skill.form !== "skill" || !statOf(folder)?.isDirectory()) {
     return { entries: [], skipped: 0 };
   }
   const manifest = readLog(path.join(folder, "manifest.jsonl"), manifestEntry);
+  let { skipped } = manifest;
   const backups = fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry): Backup[] => {
     const number = BACKUP_FILE.exec(entry.name)?.[1];
     if (number === undefined || !entry.isFile()) return [];
     const file = path.join(folder, entry.name);
+    const { size, mtimeMs } = fs.statSync(file);
+    if (size > LARGEST_SKILL_FILE) {
+      skipped++;
+      return [];
+    }
     const listed = manifest.entries.find(({ version }) => version.replace(/^v/i, "") === number);
-    const time = listed ? Date.parse(listed.ts) : Math.floor(fs.statSync(file).mtimeMs);
+    const time = listed ? Date.parse(listed.ts) : Math.floor(mtimeMs);
     return [{ name: entry.name, bytes: fs.readFileSync(file), time, reason: listed?.reason ?? undefined }];
   });
-  return { entries: backups.sort((a, b) => a.time - b.time), skipped: manifest.skipped };
+  return { entries: backups.sort((a, b) => a.time - b.time), skipped };
 }
 
 function storeBackupsOf(places: Places, skill: LocatedSkill): Log<VersionRecord> {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { parseISO } from "date-fns/parseISO";
 import * as z from "zod/mini";
+import { Refusal } from "../../data-schema/errors.ts";
 import { parseJsonText } from "../../data-schema/json-text.ts";
 
 export interface Log<T> {
@@ -18,6 +19,9 @@ export const instant = z.pipe(
   z.transform((ts) => parseISO(ts).toISOString()),
 );
 
+/** Some 300,000 records. */
+const LARGEST_LOG_MEGABYTES = 32;
+
 /** Its records are flat objects, so one starts at each `{"name":` and ends at a `}` that ends a line. */
 const BETWEEN_RECORDS = /(?=\{\s*"\w+"\s*:)|(?<=\}\r?)\n/;
 
@@ -27,6 +31,12 @@ const BETWEEN_RECORDS = /(?=\{\s*"\w+"\s*:)|(?<=\}\r?)\n/;
  */
 export function readLog<T>(file: string, schema: z.ZodMiniType<T>): Log<T> {
   if (!fs.existsSync(file)) return { entries: [], skipped: 0 };
+  if (fs.statSync(file).size > LARGEST_LOG_MEGABYTES * 2 ** 20) {
+    throw new Refusal(
+      `${file} is larger than the limit of ${LARGEST_LOG_MEGABYTES} MB, so nothing was imported.`,
+      "Split it, and import the parts one at a time under that name.",
+    );
+  }
   const pieces = new TextDecoder()
     .decode(fs.readFileSync(file))
     .split(BETWEEN_RECORDS)

@@ -54,6 +54,7 @@ export interface SessionRead {
 }
 
 const CHECKED_BYTES = 256;
+const NO_CHECKSUM = -1;
 
 /** Covers the first bytes and the last ones read, which is enough to tell a file that grew from one replaced. */
 function checksumTo(handle: number, offset: number): number {
@@ -125,7 +126,7 @@ export function readSession(root: string, job: SessionJob, follow: LineFollower 
   };
   const unreadable = new Set<string>();
 
-  function readFile({ file, size }: TranscriptFile, thread: Thread): void {
+  function readFile({ file, size, modifiedMs }: TranscriptFile, thread: Thread): void {
     const start = entry(session.cursors, file)?.offset ?? 0;
     if (start > 0 && start === size) return;
     const cursor = withFile(path.join(root, file), (handle) => {
@@ -134,7 +135,9 @@ export function readSession(root: string, job: SessionJob, follow: LineFollower 
       const isWhole = read.rest.length > 0 && parseRow(read.rest) !== undefined;
       if (isWhole) followLine(following, thread, file, read.rest, read.offset);
       const offset = read.offset + (isWhole ? read.rest.length : 0);
-      return { offset, checksum: checksumTo(handle, offset) };
+      // A file that changed under the read may have been overwritten, so the next read starts it afresh.
+      const isSteady = fs.fstatSync(handle).mtimeMs === modifiedMs;
+      return { offset, checksum: isSteady ? checksumTo(handle, offset) : NO_CHECKSUM };
     });
     if (cursor) session.cursors[file] = cursor;
     else unreadable.add(file);

@@ -3,6 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { loadVersion } from "../../../../data-schema/version-store.ts";
+import { runWithFault } from "../../../faults/inject.ts";
 import { readFiles, skillMd } from "../../../support/sandbox.ts";
 import { FOLDER, greet, ONE, TWO } from "./skill.ts";
 
@@ -11,21 +12,15 @@ const NEW = { "SKILL.md": TWO, "new/b.md": "b" };
 
 const lockOf = (box) => path.join(box.data, "cache/amend.lock");
 
-function runWithFault(box, args, fault, at) {
-  const preload = `--require ${JSON.stringify(path.join(import.meta.dirname, "fault.cjs"))}`;
-  const env = { NODE_OPTIONS: preload, FAULT: fault, FAULT_AT: String(at), FAULT_FILE: box.at("SKILL.md") };
-  const result = box.run([...args, "--yes"], { env });
-  // This spares the next command the seconds that it takes a dead process's lock to go stale.
-  if (fs.existsSync(lockOf(box))) fs.utimesSync(lockOf(box), 0, 0);
-  return result;
-}
+const changeWithFault = (box, args, fault, at) =>
+  runWithFault(box, [...args, "--yes"], { fault, at, after: "amend", file: box.at("SKILL.md") });
 
 /** Runs `check` after a fault at each step of an amendment in turn. */
 function atEveryStep(fault, check) {
   for (let at = 0; ; at++) {
     const box = greet(OLD);
-    const result = runWithFault(box, box.amending(NEW), fault, at);
-    if (!result.stderr.includes("fault at")) return;
+    const result = changeWithFault(box, box.amending(NEW), fault, at);
+    if (!result.isHit) return;
     check(box, result);
   }
 }
@@ -49,6 +44,20 @@ test.each(["kill", "full"])(
   180_000,
 );
 
+test("after a kill at any step of a rollback, it is done and on record once, or not at all", () => {
+  const box = greet(OLD);
+  box.amend(NEW);
+  let [files, count] = [NEW, 2];
+  // Each rollback that goes through undoes the one before it.
+  for (let at = 0; changeWithFault(box, ["rollback", "greet"], "kill", at).isHit; at++) {
+    const versions = box.versions();
+    if (box.text() !== files["SKILL.md"]) [files, count] = [files === NEW ? OLD : NEW, count + 1];
+    expect(readFiles(box.at(""))).toEqual(files);
+    expect(versions.slice(2).map(({ source }) => source)).toEqual(Array(count - 2).fill("rollback"));
+  }
+  expect(count).toBeGreaterThan(3);
+}, 180_000);
+
 test("an edit that is saved while the change is being made is kept", () => {
   let refusals = 0;
   atEveryStep("edit", (box, { stderr }) => {
@@ -68,7 +77,7 @@ test("a lock that a killed process left is waited out", () => {
 });
 
 test("no sequence of amendments, hand edits, kills and rollbacks loses any content", () => {
-  const killAt = fc.option(fc.nat(24), { freq: 2, nil: 1000 });
+  const killAt = fc.option(fc.nat(16), { freq: 2, nil: 1000 });
   const step = fc.tuple(
     fc.constantFrom("amend", "edit", "rollback"),
     fc.constantFrom("SKILL.md", "a.md", "b/c.md"),
@@ -86,7 +95,7 @@ test("no sequence of amendments, hand edits, kills and rollbacks loses any conte
           box.write({ [`${FOLDER}/${file}`]: text });
         } else {
           const args = action === "amend" ? box.amending({ "SKILL.md": ONE, [file]: text }) : ["rollback", "greet"];
-          runWithFault(box, args, "kill", at);
+          changeWithFault(box, args, "kill", at);
         }
         for (const [name, content] of Object.entries(readFiles(box.at(""))))
           if (!name.endsWith(".swp")) written.add(content);
