@@ -8,9 +8,11 @@ export async function confirm(action: string, { yes }: { readonly yes?: boolean 
     throw new Refusal("There is no terminal to confirm in, so nothing was changed.", `Add --yes to ${action}.`, 2);
   }
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const closed = new Promise<string>((resolve) => terminal.once("close", () => resolve("")));
-  const asked = terminal.question(`Do you want to ${action}? [y/N] `).catch(() => "");
+  const closed = new Promise<undefined>((resolve) => terminal.once("close", () => resolve(undefined)));
+  const asked = terminal.question(`Do you want to ${action}? [y/N] `).catch(() => undefined);
   const answer = await Promise.race([asked, closed]);
   terminal.close();
-  if (!/^y(?:es)?$/i.test(answer.trim())) throw new Refusal("Nothing was changed.", "Answer y to go ahead.");
+  // Ctrl-C and Ctrl-D leave the cursor after the question.
+  if (answer === undefined) process.stderr.write("\n");
+  if (!/^y(?:es)?$/i.test(answer?.trim() ?? "")) throw new Refusal("Nothing was changed.", "Answer y to go ahead.");
 }

@@ -17,13 +17,16 @@ function partAtEnd(lines: readonly string[]): { yaml: string[]; body: string[] }
   const fence = lines.findIndex((line) => /^-{3,}\s*$/.test(line));
   const leadsToField = (index: number): boolean =>
     FIELD.test(lines.slice(index).find((line) => line.trim() !== "" && !line.startsWith("#")) ?? "");
-  // A fence that comes after a heading and its text is a rule in the body.
-  const prose = lines.findIndex(
-    (line, index) =>
-      (HEADING.test(line) && !leadsToField(index)) ||
-      (fence < 0 && UNINDENTED_TEXT.test(line) && !LIKELY_FIELD.test(line)),
-  );
-  if (fence >= 0 && (prose < 0 || prose > fence)) return { yaml: lines.slice(0, fence), body: lines.slice(fence + 1) };
+  const isHeading = (line: string, index: number): boolean => HEADING.test(line) && !leadsToField(index);
+  const isText = (line: string): boolean => UNINDENTED_TEXT.test(line) && !LIKELY_FIELD.test(line);
+  const followsBlank = (index: number): boolean => lines[index - 1]?.trim() === "";
+  // A fence is a rule in the body if it comes after a heading, or stands apart after a paragraph.
+  const startsBody = (line: string, index: number): boolean =>
+    isHeading(line, index) || (followsBlank(fence) && followsBlank(index) && isText(line));
+  if (fence >= 0 && !lines.slice(0, fence).some(startsBody)) {
+    return { yaml: lines.slice(0, fence), body: lines.slice(fence + 1) };
+  }
+  const prose = lines.findIndex((line, index) => isHeading(line, index) || isText(line));
   const end = lines.slice(0, prose < 0 ? undefined : prose).findLastIndex((line) => line.trim() !== "") + 1;
   return { yaml: lines.slice(0, end), body: lines.slice(end) };
 }

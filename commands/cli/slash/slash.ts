@@ -7,6 +7,7 @@ import { SLASH_COMMANDS } from "./table.ts";
 
 /** Below what every system allows on a command line. */
 const LONGEST_ARGUMENTS = 20_000;
+const NEEDS_A_SKILL = ["improve-skill", "skill-rollback"];
 
 const notHandedOver = (command: string): string =>
   `skillops: anything typed after /${command} did not arrive, so it ran without arguments. Hooks are switched off, ` +
@@ -19,6 +20,9 @@ function answer(command: string, text: string): string {
   }
   if (text.length > LONGEST_ARGUMENTS) {
     return `skillops: the arguments are longer than ${LONGEST_ARGUMENTS} characters. Shorten them and try again.\n`;
+  }
+  if (NEEDS_A_SKILL.includes(command) && text.trim() === "") {
+    return `skillops: no skill was named. Type /${command} <skill>; /audit-skills lists them.\n`;
   }
   // In a process of its own, with no terminal to confirm anything, the command fails exactly as it does in a shell.
   const result = spawnSync(process.execPath, [__filename, ...commandLine(text.replaceAll("\0", "").trim())], {

@@ -35,6 +35,8 @@ test.each([
   ["a bad escape", '---\r\nname: greet\r\ndescription: "In C:\\work"\r\n---\r\nHi.\r\n', '"In C:\\\\work"\r'],
   ["a fence in a value", "---\nname: greet\ndescription: One --- two\n---\nHi.\n", "One — two"],
   ["a sentence like a field", "---\nname: greet\ndescription: Greets.\n\nNote: say Hi.\n", "Greets."],
+  ["a quote before a rule", "---\nname: greet\ndescription: Greets.\n\n> Hi.\n\n# Title\n---\n", "Greets."],
+  ["a paragraph before a rule", "---\nname: greet\ndescription: Greets.\n\nHi.\n\n---\n\nBye.\n", "Greets."],
   ["a no-break space", "---\nname: greet\ndescription:\u00a0Greets.\n---\nHi.\n", "Greets."],
   ["lines that end in CR", "---\rname: greet\rdescription: Greets.\r---\rHi.\r", "Greets."],
   ["a list for text", "---\nname: greet\ndescription: [TODO]\n---\nHi.\n", '"[TODO]"'],
