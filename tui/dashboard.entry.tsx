@@ -16,8 +16,10 @@ export async function showDashboard(backend: Backend): Promise<void> {
     patchConsole: false,
     isScreenReaderEnabled: false,
   });
+  // Left to Node, a fault in a key's handler would be shown under the whole minified line that threw it.
+  const crash = new Promise((_, fail) => process.once("uncaughtException", fail));
   try {
-    await Promise.race([app.waitUntilExit(), backend.failure]);
+    await Promise.race([app.waitUntilExit(), backend.failure, crash]);
   } finally {
     display.close();
     app.unmount();

@@ -9,7 +9,7 @@ import { openService } from "../../commands/cli/dashboard/service.ts";
 import { refreshWorkspace } from "../../commands/cli/workspace.ts";
 import { openLedger } from "../../data-schema/ledger/ledger.ts";
 import { App } from "../../tui/app.tsx";
-import { fitted, toned } from "../../tui/drawing/text.ts";
+import { fitted, toned, wrapped } from "../../tui/drawing/text.ts";
 import cellWidth from "../../tui/terminal/cell-width.ts";
 import onlyStyles from "../../tui/terminal/only-styles.ts";
 import { history } from "../support/history.ts";
@@ -57,6 +57,15 @@ test("a fitted line fills its cells exactly, as string-width counts them", () =>
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test("a long line of a diff is carried over clear of the signs", () => {
+  expect(wrapped("+keep all - of this\n as it was before", 10)).toEqual([
+    "+keep all",
+    " - of this",
+    " as it was",
+    " before",
+  ]);
 });
 
 test("an escape code that got as far as Ink would still be inert, and a style is kept", () => {

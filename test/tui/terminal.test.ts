@@ -59,6 +59,6 @@ describe.skipIf(spawnSync("tmux", ["-V"]).error)("in a real terminal", () => {
     const terminal = await openDemo();
     end(terminal);
     await terminal.expectRestored(status);
-    if (status === 1) expect(terminal.screen("-S", "-")).toContain("a fault");
+    if (status === 1) expect(terminal.screen("-S", "-")).toMatch(/skillops: a fault\nThis is a fault in skillops/);
   });
 });

@@ -3,10 +3,12 @@ import type { ReactNode } from "react";
 import { day } from "../../data-schema/text/dates.ts";
 import type { Snapshot } from "../backend.ts";
 import { projectName } from "../dialogs.ts";
-import { faint, fitted, type Span, spread, toned } from "../drawing/text.ts";
+import { faint, fitted, type Span, spread, toned, widthOf } from "../drawing/text.ts";
 import type { Context } from "../screens/screen.ts";
 import type { State } from "../state.ts";
 import { tabsOf } from "../view.ts";
+
+const NAME = toned("selected", "skillops  ");
 
 function scopeText({ scope: { since, project }, until, isDemo }: Snapshot): string {
   const start = since === undefined ? "all time" : /^\d+[hdw]$/.test(since) ? `last ${since}` : `since ${since}`;
@@ -36,15 +38,11 @@ export function Header({
   const skill = state.snapshot?.skills.find(({ id }) => id === state.skill?.key);
   const health = context ? healthLine(context) : [];
   const trail = skill && [faint("Skills › "), toned("strong", skill.name)];
+  const scope = faint(state.snapshot ? scopeText(state.snapshot) : "");
+  const hasRoomForName = widthOf([NAME, ...tabs, scope]) < width;
   return (
     <Box flexDirection="column" paddingX={1} height={2} flexShrink={0}>
-      <Text wrap="truncate">
-        {spread(
-          [toned("selected", "skillops  "), ...tabs],
-          faint(state.snapshot ? scopeText(state.snapshot) : ""),
-          width,
-        )}
-      </Text>
+      <Text wrap="truncate">{spread(hasRoomForName ? [NAME, ...tabs] : tabs, scope, width)}</Text>
       <Text wrap="truncate">{fitted(trail ?? health, width)}</Text>
     </Box>
   );

@@ -4,6 +4,8 @@ import { fitted, type Line, paint, sentence, type Tone, toned, widthOf } from ".
 import { inside, lastScroll, type Pane } from "../layout.ts";
 import cellWidth from "../terminal/cell-width.ts";
 
+const NARROW = 70;
+
 const Row = memo(({ text }: { readonly text: string }): ReactNode => <Text wrap="truncate">{text || " "}</Text>);
 
 function sidesIn(tone: Tone): BoxProps["borderStyle"] {
@@ -35,7 +37,9 @@ export function Panel({ pane, scroll, warning = "" }: PanelProps): ReactNode {
   const first = pane.scrolls ? Math.min(scroll, lastScroll(pane)) : 0;
   const shown = lines.slice(first, first + inside(pane).height);
   const below = lines.length - first - shown.length;
-  const hidden = [first > 0 && `↑ ${first}`, below > 0 && `↓ ${below} more`].filter(Boolean).join("  ");
+  const hidden = [first > 0 && `↑ ${first}`, below > 0 && `↓ ${below}${width < NARROW ? "" : " more"}`]
+    .filter(Boolean)
+    .join("  ");
   return (
     <Box flexDirection="column" width={width} height={height} flexShrink={0}>
       <Row text={edge("╭╮", [title, ""], width, tone)} />

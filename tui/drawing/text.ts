@@ -1,7 +1,7 @@
 import picocolors from "picocolors";
 import wrapAnsi from "wrap-ansi";
 import { printable } from "../../data-schema/text/printable.ts";
-import cellWidth from "../terminal/cell-width.ts";
+import cellWidth, { withoutStyles } from "../terminal/cell-width.ts";
 
 // Only the terminal's own colours, so that its theme decides how they look. The display removes them for NO_COLOR.
 const colours = picocolors.createColors(true);
@@ -76,12 +76,21 @@ export function spread(left: Line, right: Line, width: number): string {
   return room < 4 ? fitted(left, width) : `${paint(left)} ${fitted(right, room, "right")}`;
 }
 
+/** What is carried over stays clear of the line's indent and of a diff's sign, so it cannot pass for a new line. */
+function broken(line: string, width: number): string[] {
+  const lead = /^[-+]? */.exec(withoutStyles(line))?.[0].slice(0, width / 2) ?? "";
+  const indent = " ".repeat(lead.length);
+  return wrapAnsi(line, width - lead.length, { hard: true })
+    .split("\n")
+    .map((part, index) => (index === 0 && lead !== indent ? part : indent + part));
+}
+
 /** Painted text as lines of at most `width` cells. */
 export const wrapped = (painted: string, width: number): string[] =>
   painted
     .replaceAll("\t", "  ")
     .split("\n")
-    .flatMap((line) => (cellWidth(line) <= width ? line : wrapAnsi(line, width, { hard: true }).split("\n")));
+    .flatMap((line) => (cellWidth(line) <= width ? line : broken(line, width)));
 
 /** A sentence in which `backticks` mark a command. */
 export const sentence = (text: string, tone?: Tone): Span[] =>
