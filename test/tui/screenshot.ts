@@ -8,7 +8,7 @@ import { CLI } from "../support/sandbox.ts";
 import { pictureOf } from "./picture.ts";
 import { openTerminal } from "./terminal.ts";
 
-const SIZE = { columns: 100, rows: 36 };
+const SIZE = { columns: 150, rows: 40 };
 const FILE = path.resolve(import.meta.dirname, "../../docs/dashboard.svg");
 
 build();
@@ -18,7 +18,7 @@ const terminal = openTerminal(`exec ${command}`, { env: { PATH: process.env.PATH
 try {
   await terminal.shows(/a week ago/);
   terminal.press("j");
-  await terminal.shows(/ 2 of /);
+  await terminal.shows(/╭─ deploy[\s\S]*Latest change/);
   fs.writeFileSync(FILE, pictureOf(terminal.screen("-e", "-N"), SIZE));
   console.log(FILE);
 } finally {

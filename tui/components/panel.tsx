@@ -4,7 +4,7 @@ import { fitted, type Line, paint, sentence, type Tone, toned, widthOf } from ".
 import { inside, lastScroll, type Pane } from "../layout.ts";
 import cellWidth from "../terminal/cell-width.ts";
 
-const NARROW = 70;
+const NARROW = 64;
 
 const Row = memo(({ text }: { readonly text: string }): ReactNode => <Text wrap="truncate">{text || " "}</Text>);
 

@@ -53,10 +53,9 @@ export function bars(
 }
 
 /** The success rate as a line over `grid`, whose top row is 100%. */
-function drawLine(grid: Cell[][], rates: readonly (number | null)[], step: number): void {
+function drawLine(grid: Cell[][], rates: readonly (number | null)[]): void {
   let previous: number | undefined;
-  for (let x = 0; x < rates.length * step; x++) {
-    const rate = rates[Math.floor(x / step)] ?? null;
+  for (const [x, rate] of rates.entries()) {
     if (rate === null) continue;
     const y = Math.round((1 - rate) * (grid.length - 1));
     const from = previous ?? y;
@@ -73,8 +72,9 @@ function drawLine(grid: Cell[][], rates: readonly (number | null)[], step: numbe
 /** Success as a line over use as bars, with each change of version marked, in `height` rows: 6 or more. */
 export function timelineChart(timeline: Timeline, changes: readonly Mark[], width: number, height: number): string[] {
   const { from, to, success, runs } = timeline;
-  const step = Math.max(1, Math.floor((width - AXIS_WIDTH - LEGEND_WIDTH) / runs.length));
-  const plotWidth = step * runs.length;
+  const plotWidth = width - AXIS_WIDTH - LEGEND_WIDTH;
+  const stretched = (slices: readonly (number | null)[]): (number | null)[] =>
+    Array.from({ length: plotWidth }, (_, x) => slices[Math.floor((x * slices.length) / plotWidth)] ?? null);
   const barRows = height >= 12 ? 2 : 1;
   const grid = Array.from({ length: height - barRows - 2 }, () => blank(plotWidth));
   const marks = blank(plotWidth + LEGEND_WIDTH);
@@ -84,7 +84,7 @@ export function timelineChart(timeline: Timeline, changes: readonly Mark[], widt
     const cells = [...`▲${label} `.slice(0, LEGEND_WIDTH)].map((text): Cell => ({ text, tone: "strong" }));
     marks.splice(x, cells.length, ...cells);
   }
-  drawLine(grid, success, step);
+  drawLine(grid, stretched(success));
 
   const legend = (row: number, name: string): string => (row === 0 ? paint(faint(` ${name}`)) : "");
   const last = grid.length - 1;
@@ -92,7 +92,7 @@ export function timelineChart(timeline: Timeline, changes: readonly Mark[], widt
   return [
     ...grid.map((cells, row) => axis(level(row)) + paintCells(cells) + legend(row, "success")),
     " ".repeat(AXIS_WIDTH) + paintCells(marks),
-    ...bars(runs, { step, height: barRows, tone: "faint" }, compact(Math.max(...runs))).map(
+    ...bars(stretched(runs), { step: 1, height: barRows, tone: "use" }, compact(Math.max(...runs))).map(
       (line, row) => line + legend(row, "runs"),
     ),
     dateAxis(day(from), day(to), plotWidth),

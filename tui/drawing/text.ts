@@ -13,6 +13,7 @@ const PAINTS = {
   bad: colours.red,
   accent: colours.cyan,
   calm: (text: string): string => colours.dim(colours.green(text)),
+  use: (text: string): string => colours.dim(colours.cyan(text)),
   selected: (text: string): string => colours.bold(colours.cyan(text)),
   current: (text: string): string => colours.inverse(colours.bold(text)),
 };

@@ -23,7 +23,7 @@ const ARROWS = { up: toned("good", "↑"), down: toned("bad", "↓") };
 const ROWS_FOR_A_CHART = 16;
 
 /** In fewer cells than this, a finding's kind says more than the start of its message. */
-const ROOM_FOR_A_MESSAGE = 44;
+const ROOM_FOR_A_MESSAGE = 60;
 
 /** A trial, or a change that is known to have helped or harmed, is bigger news than a warning. */
 function headline({ id, finding, hasEvidence, isOnTrial }: SkillRow, { ask }: Context, width: number): Line {

@@ -4,7 +4,7 @@ import { day } from "../../data-schema/text/dates.ts";
 import { percent, plural } from "../../data-schema/text/figures.ts";
 import type { VerdictRow } from "../backend.ts";
 import { type Interval, intervalPlot } from "../drawing/intervals.ts";
-import { faint, type Span, toned } from "../drawing/text.ts";
+import { faint, paint, type Span, toned } from "../drawing/text.ts";
 import { type Actions, answerLines, type Screen, trialActions } from "./screen.ts";
 import { shortened } from "./skill-name.ts";
 import { VERDICT_LOOKS, verdictSpan } from "./verdict-span.ts";
@@ -54,12 +54,14 @@ export const verdicts: Screen<VerdictRow> = {
   aside: {
     title: "Success before and after, with 95% intervals",
     lines(rows, _, { width, height }) {
-      // Three lines for each change, and one more for the axis.
-      const intervals = rows.slice(0, Math.floor((height - 1) / 3)).flatMap((row) => {
+      // Three lines for each change, one more for the axis, and one for those that do not fit.
+      const shown = rows.slice(0, Math.floor((height - 2) / 3));
+      const intervals = shown.flatMap((row) => {
         const names = [shortened(row.name, NAME_WIDTH), ""];
         return [undefined, ...sidesOf(row).map((side, index) => ({ ...side, name: names[index] ?? "" }))];
       });
-      return intervalPlot(intervals.slice(1), width);
+      const left = rows.length - shown.length;
+      return [...intervalPlot(intervals.slice(1), width), paint(faint(left > 0 ? `and ${left} more` : ""))];
     },
   },
 };

@@ -3,8 +3,8 @@ import { DAY_MS } from "../../../data-schema/text/figures.ts";
 import type { Timeline } from "../../../tui/backend.ts";
 
 const SLICES = 30;
-/** A slice with fewer runs than this borrows from those before it, or the line would only ever be at 0 or 100%. */
-const FEWEST_RUNS = 10;
+/** A slice with few runs borrows from those before it, up to a tenth of all within these bounds, or the line is noise. */
+const [FEWEST_RUNS, AMPLE_RUNS] = [10, 40];
 const FEWEST_FOR_A_CHART = 3;
 const RECENT_MS = 7 * DAY_MS;
 const SPARK_CELLS = 8;
@@ -38,11 +38,12 @@ export function timelineOfRuns(runs: readonly Run[], judged: readonly Run[], now
     return counts;
   }
   const rateOf = rateFinder(judged);
+  const wanted = Math.min(AMPLE_RUNS, Math.max(FEWEST_RUNS, Math.floor(judged.length / 10)));
   let end = 0;
   const success = countsOf(judged).map((count) => {
     const isOver = end === judged.length;
     end += count;
-    return end === 0 || isOver ? null : rateOf(Math.max(0, end - Math.max(count, FEWEST_RUNS)), end);
+    return end === 0 || isOver ? null : rateOf(Math.max(0, end - Math.max(count, wanted)), end);
   });
   return { from, to, success, runs: countsOf(runs) };
 }

@@ -15,6 +15,13 @@ import { versionLabeller } from "./changes.ts";
 
 const LATEST_RUNS = 10;
 
+/** An id is for typing after `--run`. Here a run is selected, and the room is needed. */
+function withoutRunIds(block: Block | false): Block | false {
+  const at = block && "columns" in block ? block.columns.findIndex(({ title }) => title === "Run") : -1;
+  if (!block || !("columns" in block) || at < 0) return block;
+  return { columns: block.columns.toSpliced(at, 1), rows: block.rows.map((row) => row.toSpliced(at, 1)) };
+}
+
 const latestBlock = (latest: Evaluation | undefined): Block | false =>
   latest !== undefined && { text: [toned("strong", latest.trial ? "Trial: " : "Latest change: "), latest.summary] };
 
@@ -35,7 +42,7 @@ export function newsOf(skill: Skill, findings: readonly Finding[]): SkillNews {
     report: [
       latestBlock(latest),
       skill.runs.length > 0 && { heading: "Latest runs" },
-      skill.runs.length > 0 && runsTable(skill.runs.slice(-LATEST_RUNS).reverse(), false),
+      skill.runs.length > 0 && withoutRunIds(runsTable(skill.runs.slice(-LATEST_RUNS).reverse(), false)),
       description && { text: toned("faint", description) },
     ],
   };
@@ -44,5 +51,7 @@ export function newsOf(skill: Skill, findings: readonly Finding[]): SkillNews {
 /** `skillops audit <skill>`, with the news of its latest change in place of the heading, which the pane has. */
 export const summaryReport = (workspace: Workspace, health: SkillHealth): Document => [
   latestBlock(evaluateLatest(health.skill, health.findings)),
-  ...skillReport(workspace, health, evidenceOf(health, openQuotes(workspace.places))).slice(1),
+  ...skillReport(workspace, health, evidenceOf(health, openQuotes(workspace.places)))
+    .slice(1)
+    .map(withoutRunIds),
 ];
