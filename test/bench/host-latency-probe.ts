@@ -1,6 +1,7 @@
 // Runs in the isolation that host-latency.ts sets up. A call's time is the gap between two requests to the model.
 import { median } from "simple-statistics";
 import { startHost, startInstalledHost } from "../host/harness/host.ts";
+import { installKit } from "../host/harness/marketplace.ts";
 import { skill, tool } from "../host/harness/model.ts";
 import { skillMd } from "../support/sandbox.ts";
 
@@ -38,20 +39,49 @@ async function callTimes(host, call) {
   return times.slice(1).map((at, index) => at - times[index] - MODEL_MS);
 }
 
-const cleanUps = [];
-try {
-  const bare = await startHost(files, (cleanUp) => cleanUps.push(cleanUp));
-  const observed = await startInstalledHost(files, (cleanUp) => cleanUps.push(cleanUp));
-  const rows = [];
-  for (const { work, target, call } of WORK) {
-    const [without, withHooks] = [[], []];
-    for (let round = 0; round < ROUNDS; round++) {
-      without.push(...(await callTimes(bare, call)));
-      withHooks.push(...(await callTimes(observed, call)));
-    }
-    rows.push({ work, ms: median(withHooks), baselineMs: median(without), target });
+/** The medians for two hosts, which take turns. */
+async function compare(baseline, host, call) {
+  const [without, withIt] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    without.push(...(await callTimes(baseline, call)));
+    withIt.push(...(await callTimes(host, call)));
   }
+  return { ms: median(withIt), baselineMs: median(without) };
+}
+
+/** What the mod adds to an install that lacks it, for a plugin's skills as they are and with an overlay on each. */
+async function modRows(start) {
+  const steps = Array.from({ length: 200 }, (_, step) => `${step}. Take this step with care, and check its result.`);
+  const text = (name, ...more) => skillMd(name, ["Work on $ARGUMENTS.", ...steps, ...more].join("\n"));
+  const [plain, modded] = [await start(), await start()];
+  const kit = Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, text(name)]));
+  for (const host of [plain, modded]) await installKit(host, kit);
+  const hooksFile = ".claude/skills/skillops/observers/hooks.json";
+  plain.write({ [hooksFile]: { ...JSON.parse(plain.read(hooksFile)), modules: undefined } });
+  const row = async (work) => ({
+    work,
+    ...(await compare(plain, modded, (_host, name) => skill(`kit:${name}`, "src"))),
+    target: { addedMs: 5 },
+  });
+
+  const observing = await row("The mod's part of a 10 KB skill's load");
+  for (const name of names) {
+    modded.write({ "new.md": text(name, "Report on $ARGUMENTS.") });
+    await modded.json("amend", `kit:${name}`, "--from", `${modded.home}/new.md`, "--reason", "Timing", "--yes");
+  }
+  const serving = await row(`The same, with overlays on ${CALLS} skills`);
+  if (!modded.model.requests.at(-1).prompt.includes("Report on src.")) throw new Error("No overlay was served.");
+  return [observing, serving];
+}
+
+const cleanUps = [];
+const later = (cleanUp) => cleanUps.push(cleanUp);
+try {
+  const [bare, observed] = [await startHost(files, later), await startInstalledHost(files, later)];
+  const rows = [];
+  for (const { work, target, call } of WORK) rows.push({ work, ...(await compare(bare, observed, call)), target });
   if (!observed.ledger("usage.jsonl").some(({ source }) => source === "hook")) throw new Error("No hook ran.");
+  rows.push(...(await modRows(() => startInstalledHost({}, later))));
   console.log(JSON.stringify(rows));
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();

@@ -1,7 +1,7 @@
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { expect } from "vitest";
 
 /**
  * Installs the plugin `kit` with `files` from a marketplace, and returns a function that publishes its next release and
@@ -9,7 +9,10 @@ import { expect } from "vitest";
  */
 export async function installKit(host, files) {
   const repository = path.join(host.home, "kit");
-  const succeeds = async (running) => expect(await running).toMatchObject({ status: 0 });
+  const succeeds = async (running) => {
+    const { status, stderr } = await running;
+    assert.equal(status, 0, stderr);
+  };
   const git = (...args) =>
     succeeds(host.run("git", ["-C", repository, "-c", "user.name=a", "-c", "user.email=a@b", ...args]));
   let release = 0;
