@@ -13,14 +13,23 @@ export interface SettingsFile {
   readonly values: JsonObject;
 }
 
-/** The host takes a byte order mark, and the UTF-16 that Windows PowerShell writes. */
-const byItsMark = (bytes: Buffer): string => new TextDecoder(bytes[0] === 0xff ? "utf-16le" : "utf-8").decode(bytes);
+/** The one reason for skipping a file that need not hold for the host, which also reads UTF-16. */
+export const NOT_UTF8 = "it is not UTF-8, so skillops cannot read it; save it as UTF-8";
+
+/** The host takes a byte order mark in most of its files. `rejectsMark` is for the others. */
+interface Reading {
+  readonly rejectsMark?: boolean;
+}
 
 /** One of the host's JSON files, or undefined if it is absent or the host would reject it. That goes in `skipped`. */
-export function readJsonObject(file: string, skipped: Skipped[], decode = byItsMark): JsonObject | undefined {
+export function readJsonObject(
+  file: string,
+  skipped: Skipped[],
+  { rejectsMark }: Reading = {},
+): JsonObject | undefined {
   if (!fs.existsSync(file)) return undefined;
   try {
-    const text = decode(fs.readFileSync(file));
+    const text = new TextDecoder("utf-8", { fatal: true, ignoreBOM: rejectsMark }).decode(fs.readFileSync(file));
     const { value = {}, fault } = parseJsonText(text, { disallowComments: true });
     if (!fault && objectOf(value) === value) return objectOf(value);
     skipped.push({
@@ -28,15 +37,16 @@ export function readJsonObject(file: string, skipped: Skipped[], decode = byItsM
       reason: fault ? `not valid JSON: ${fault.reason} on line ${fault.line}` : "not a JSON object",
     });
   } catch (error) {
-    if (!isSystemError(error)) throw error;
-    skipped.push({ file, reason: error.message });
+    if (error instanceof TypeError) skipped.push({ file, reason: NOT_UTF8 });
+    else if (isSystemError(error)) skipped.push({ file, reason: error.message });
+    else throw error;
   }
   return undefined;
 }
 
 /** A settings file or a plugin's hooks file, which one bad hook can void. */
-export function readFileWithHooks(file: string, skipped: Skipped[], decode = byItsMark): JsonObject | undefined {
-  const values = readJsonObject(file, skipped, decode);
+export function readFileWithHooks(file: string, skipped: Skipped[], reading: Reading = {}): JsonObject | undefined {
+  const values = readJsonObject(file, skipped, reading);
   const { voidedBy } = readHookEntries(values?.hooks);
   if (voidedBy === undefined) return values;
   skipped.push({ file, reason: voidedBy });

@@ -3,7 +3,7 @@ import { type HookSetup, hookId, type Registration } from "../../data-schema/hos
 import type { Places } from "../../data-schema/places.ts";
 import type { Skipped } from "../../data-schema/skill.ts";
 import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../host-plugins.ts";
-import { projectConfig, readFileWithHooks, readProjectSettings, readUserSettings } from "../host-settings.ts";
+import { NOT_UTF8, projectConfig, readFileWithHooks, readProjectSettings, readUserSettings } from "../host-settings.ts";
 import { objectOf } from "../json-object.ts";
 import { foldersIn } from "../skills/layout.ts";
 import { findCheckout } from "../skills/project-root.ts";
@@ -49,7 +49,7 @@ function hooksOfPlugin({ root, manifest }: Plugin, skipped: Skipped[]): { file: 
   const inline = declared.filter((each) => typeof each !== "string").map(objectOf);
   return [
     // In this one file the host takes no byte order mark.
-    ...[...files].map((file) => ({ file, hooks: readFileWithHooks(file, skipped, String)?.hooks })),
+    ...[...files].map((file) => ({ file, hooks: readFileWithHooks(file, skipped, { rejectsMark: true })?.hooks })),
     ...inline.map((each) => ({ file: path.join(root, ".claude-plugin", "plugin.json"), hooks: each.hooks ?? each })),
   ];
 }
@@ -99,7 +99,7 @@ export function readHookSetup(places: Places, folders: readonly string[]): HookS
   });
   const ignored = skipped.map(({ file, reason }) => ({
     file,
-    reason: `${reason}, so Claude Code ignores the whole file`,
+    reason: reason === NOT_UTF8 ? reason : `${reason}, so Claude Code ignores the whole file`,
   }));
   return {
     registrations: [...ofSettings, ...ofPlugins],

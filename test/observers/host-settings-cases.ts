@@ -7,7 +7,6 @@ const PLAIN = JSON.stringify(hooks(), null, 2);
 
 const SETTINGS = [
   ["a BOM and CRLF", `\ufeff${PLAIN.replaceAll("\n", "\r\n")}`, true],
-  ["UTF-16", Buffer.from(`\ufeff${PLAIN}`, "utf16le"), true],
   ["a comment", `// mine\n${PLAIN}`, false],
   ["a trailing comma", PLAIN.replace(/\n}$/, ",\n}"), false],
   ["a field that is not known", hooks({}, { ...FIRE, note: 1 }), true],

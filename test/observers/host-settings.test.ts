@@ -9,6 +9,15 @@ test.each(SETUPS)("in %s, a hook is listed if it runs, and otherwise the cause i
   if (!runs) expect(unreadable[0].reason).toMatch(/ignores the whole file|never runs/);
 });
 
+test("settings in UTF-16 are named with the fix, and are not said to be ignored by Claude Code", () => {
+  const box = sandbox({ ".claude/settings.json": Buffer.from("\ufeff{}", "utf16le") });
+  for (const command of ["hooks", "doctor"]) {
+    const { stdout } = box.run([command, "--json"]);
+    expect(stdout).toContain("save it as UTF-8");
+    expect(stdout).not.toContain("Claude Code ignores");
+  }
+});
+
 test.each(ANSWERS)("hooks test takes %j for: %s", (answer, decision) => {
   const box = sandbox({
     "project/hook.cjs": `console.log(${JSON.stringify(JSON.stringify(answer))})`,

@@ -5,6 +5,7 @@ import { GUARD_NAMES, type GuardConfig, isOnAnywhere } from "../../../data-schem
 import type { Places } from "../../../data-schema/places.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../../../observers/host-plugins.ts";
+import { NOT_UTF8 } from "../../../observers/host-settings.ts";
 import { version } from "../../../package.json";
 import { outdatedFiles } from "../installation/copy.ts";
 import { type InstallScope, installFolder, scopeOption } from "../installation/location.ts";
@@ -78,7 +79,9 @@ export const checkHooksEnabled: Check = (setup) => {
   for (const { file, reason } of unreadableSettings) {
     problems.push(
       warning(
-        `Claude Code ignores all of ${file}, with its hooks and permission rules: ${reason}.`,
+        reason === NOT_UTF8
+          ? `${file} was not checked: ${reason}.`
+          : `Claude Code ignores all of ${file}, with its hooks and permission rules: ${reason}.`,
         "Correct that file.",
       ),
     );
