@@ -2,11 +2,13 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { hooks } from "../../../observers/hooks.json";
+import usual from "../../../observers/hooks.json";
+import newer from "../../../observers/newer-hooks.json";
 import { ledgerLines } from "../../support/ledger-lines.ts";
 import { DIST, readFiles, sandbox, skillMd } from "../../support/sandbox.ts";
 import { fire, SILENT, skillCall, typed } from "./fire.ts";
 
+const hooks = { ...usual.hooks, ...newer.hooks };
 const GREET = { ".claude/skills/greet/SKILL.md": skillMd("greet") };
 const sightings = (box) => ledgerLines(box.data, "usage.jsonl");
 
@@ -61,9 +63,10 @@ test.each(["Stop", "StopFailure", "Interrupt", "SessionEnd"])("%s starts a sync"
 });
 
 test("no hook's bundle holds the analyzer or Ink", () => {
-  for (const bundle of ["hook", "nudge", "slash-arguments"]) {
-    expect(fs.readFileSync(path.join(DIST, `${bundle}.cjs`), "utf8")).not.toMatch(/NOT ENOUGH DATA|react/);
-  }
+  const source = (bundle) => fs.readFileSync(path.join(DIST, `compiled/${bundle}.js`), "utf8");
+  expect(source("skillops")).toContain("NOT ENOUGH DATA");
+  for (const bundle of ["hook", "nudge", "slash-arguments"])
+    expect(source(bundle)).not.toMatch(/NOT ENOUGH DATA|react/);
 });
 
 describe.each([

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { runWithFault } from "../../../faults/inject.ts";
 import { fire } from "../../../observers/hooks/fire.ts";
 import { readFiles, skillMd } from "../../../support/sandbox.ts";
 import { fakeClaude, lint, served } from "./served.ts";
@@ -191,12 +192,10 @@ test("an overlay that is damaged in the store is not served, is reported, and ca
 });
 
 test("after a kill at any step, an overlay is served if and only if history shows it", async () => {
-  const preload = `--require ${JSON.stringify(path.join(import.meta.dirname, "../changes/fault.cjs"))}`;
   const endings = new Set();
   for (let at = 0; ; at++) {
     const box = kit(lint("Old."));
-    const env = { NODE_OPTIONS: preload, FAULT: "kill", FAULT_AT: String(at) };
-    if (!box.run([...box.amending(lint("New.")), "--yes"], { env }).stderr.includes("fault at")) break;
+    if (!runWithFault(box, [...box.amending(lint("New.")), "--yes"], { fault: "kill", at }).isHit) break;
     const isOnRecord = box.versions().some(({ source }) => source === "amendment");
     expect(await box.use()).toBe(isOnRecord ? "New." : "Old.");
     endings.add(isOnRecord);
