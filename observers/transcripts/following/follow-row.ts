@@ -20,6 +20,16 @@ const NOTICES = new Map<string, (step: Step) => void>([
   ...HOOK_NOTICES,
 ]);
 
+const FOLLOWERS = new Map<unknown, (step: Step) => void>([
+  ["assistant", followReply],
+  ["user", followUser],
+  ["attachment", (step) => NOTICES.get(String(fields(step.row.attachment).type))?.(step)],
+  [
+    "system",
+    (step) => (step.row.subtype === STOP_SUMMARY ? followStopSummary : NOTICES.get(String(step.row.subtype)))?.(step),
+  ],
+]);
+
 const CONVERSATION = new Set(["user", "assistant", "attachment", "system", "progress"]);
 const BOOKKEEPING = new Set(
   `api-request api-request-blob api-request-route api-request-shape call-started declined-call tools-used cost-state
@@ -57,12 +67,7 @@ export function followRow(following: Following, fileThread: Thread, fileRow: Row
   const { rows, agentsWithFiles, events, listings } = following;
   const time = timeOf(row) ?? session.lastTime;
   const step: Step = { session, rows, agentsWithFiles, events, listings, thread, row, at, time };
-
-  if (row.type === "assistant") followReply(step);
-  else if (row.type === "user") followUser(step);
-  else if (row.type === "attachment") NOTICES.get(String(fields(row.attachment).type))?.(step);
-  else if (row.subtype === STOP_SUMMARY) followStopSummary(step);
-  else if (row.type === "system") NOTICES.get(String(row.subtype))?.(step);
+  FOLLOWERS.get(row.type)?.(step);
 }
 
 function followUser(step: Step): void {
