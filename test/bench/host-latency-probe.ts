@@ -49,22 +49,29 @@ async function compare(baseline, host, call) {
   return { ms: median(withIt), baselineMs: median(without) };
 }
 
-/** What the mod adds to an install that lacks it, for a plugin's skills as they are and with an overlay on each. */
+const INSTALL = ".claude/skills/skillops";
+
+function editHooks(host, fields) {
+  const file = `${INSTALL}/observers/hooks.json`;
+  host.write({ [file]: { ...JSON.parse(host.read(file)), ...fields } });
+}
+
+/** What the mod adds by itself, for a plugin's skills as they are and with an overlay on each. */
 async function modRows(start) {
   const steps = Array.from({ length: 200 }, (_, step) => `${step}. Take this step with care, and check its result.`);
   const text = (name, ...more) => skillMd(name, ["Work on $ARGUMENTS.", ...steps, ...more].join("\n"));
   const [plain, modded] = [await start(), await start()];
   const kit = Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, text(name)]));
   for (const host of [plain, modded]) await installKit(host, kit);
-  const hooksFile = ".claude/skills/skillops/observers/hooks.json";
-  plain.write({ [hooksFile]: { ...JSON.parse(plain.read(hooksFile)), modules: undefined } });
+  editHooks(plain, { hooks: {}, modules: undefined });
+  editHooks(modded, { hooks: {} });
   const row = async (work) => ({
     work,
     ...(await compare(plain, modded, (_host, name) => skill(`kit:${name}`, "src"))),
     target: { addedMs: 5 },
   });
 
-  const observing = await row("The mod's part of a 10 KB skill's load");
+  const observing = await row("The mod alone, on a 10 KB skill's load");
   for (const name of names) {
     modded.write({ "new.md": text(name, "Report on $ARGUMENTS.") });
     await modded.json("amend", `kit:${name}`, "--from", `${modded.home}/new.md`, "--reason", "Timing", "--yes");
@@ -81,6 +88,11 @@ try {
   const rows = [];
   for (const { work, target, call } of WORK) rows.push({ work, ...(await compare(bare, observed, call)), target });
   if (!observed.ledger("usage.jsonl").some(({ source }) => source === "hook")) throw new Error("No hook ran.");
+  editHooks(observed, { modules: undefined });
+  const [{ call, target }] = WORK;
+  rows.push({ work: "Skill call, the hooks alone", ...(await compare(bare, observed, call)), target });
+  observed.write({ [`${INSTALL}/dist/hook.cjs`]: "" });
+  rows.push({ work: "Skill call, if the hooks were empty scripts", ...(await compare(bare, observed, call)), target });
   rows.push(...(await modRows(() => startInstalledHost({}, later))));
   console.log(JSON.stringify(rows));
 } finally {
