@@ -1,5 +1,5 @@
 export const SHELL_TOOLS: readonly string[] = ["Bash", "Monitor", "PowerShell"];
-export const WRITE_TOOLS: readonly string[] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const WRITE_TOOLS: readonly string[] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const AGENT_TOOLS: readonly string[] = ["Agent", "Task"];
 
 /** What the person can set. Each guard takes `enabled` and the options that its description lists. */

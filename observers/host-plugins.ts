@@ -25,7 +25,7 @@ const SKILLS_FOLDER_MARKETPLACE = "skills-dir";
 
 const textOf = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
 
-export const readManifest = (root: string, skipped: Skipped[]): JsonObject | undefined =>
+const readManifest = (root: string, skipped: Skipped[]): JsonObject | undefined =>
   readJsonObject([root, ".claude-plugin", "plugin.json"].join(path.sep), skipped);
 
 /** The plugin at `root`, if there is one. The host loads such a folder by itself when it lies among the skills. */

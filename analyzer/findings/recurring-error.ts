@@ -47,7 +47,7 @@ function contrast(failed: string, worked: string): [string, string] {
 }
 
 /** Whether the change of program or flags is what fixed it, rather than a change of values that came with it. */
-export function explains(failed: string, worked: string, signature: string): boolean {
+function explains(failed: string, worked: string, signature: string): boolean {
   const [before, after] = [failed.split(" "), worked.split(" ")];
   if (failed === worked) return false;
   return before[0] !== after[0] || before.every((word) => after.includes(word)) || ABOUT_USAGE.test(signature);

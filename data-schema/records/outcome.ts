@@ -39,11 +39,10 @@ export const signalSchema = z.object({
   at: z.optional(pointerSchema),
 });
 export type Signal = z.infer<typeof signalSchema>;
-export type SignalKind = Signal["kind"];
 
 export type LaunchFailureReason = "unknown-skill" | "inline-shell" | "not-invocable" | "denied" | "declined" | "other";
 
-export const tokensSchema = z.object({
+const tokensSchema = z.object({
   input: z.number(),
   output: z.number(),
   cacheRead: z.number(),

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { FORMAT_VERSION } from "../../data-schema/ledger/stream.ts";
 import type { Places } from "../../data-schema/places.ts";
 import type { UsageRecord } from "../../data-schema/records/usage.ts";
+import { skillNameIn } from "../../data-schema/skill-name.ts";
 import { findCheckout } from "../skills/project-root.ts";
 import { type Payload, unexpectedPayload } from "./run-hook.ts";
 
@@ -28,7 +29,7 @@ export interface Sighting {
   readonly cwd: string;
 }
 
-const skillName = (given: string): string => given.trim().replace(/^\//, "");
+const skillName = (given: string): string => skillNameIn(given) ?? given;
 
 /** What a hook's payload says about a load. Its id is the same in every install that sees that payload. */
 export function sightingOf(payload: Payload, places: Places, now: Date): Sighting {

@@ -4,7 +4,7 @@ import stringWidth from "string-width";
 const [CELL, ROW, MARGIN] = [8.4, 18, 16];
 const FONTS = "ui-monospace,'JetBrains Mono',Menlo,Consolas,'DejaVu Sans Mono',monospace";
 
-export const THEMES = {
+const THEMES = {
   dark: { back: "#15181e", fore: "#d5dae2", 31: "#f0737a", 32: "#7fcf8f", 33: "#e5c07b", 36: "#5fb8cf" },
   light: { back: "#ffffff", fore: "#24292f", 31: "#cf222e", 32: "#116329", 33: "#9a6700", 36: "#1b7c83" },
 };

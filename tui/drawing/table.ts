@@ -19,7 +19,7 @@ const GAP = "  ";
 const MARKER_WIDTH = 2;
 
 /** The first of `room` rows to show, so that the selected one stays near the middle. */
-export const windowStart = (selected: number, count: number, room: number): number =>
+const windowStart = (selected: number, count: number, room: number): number =>
   Math.max(0, Math.min(selected - Math.floor(room / 2), count - room));
 
 /** A line of titles and the rows around the selected one. Only those are formatted, however long the list is. */

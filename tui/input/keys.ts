@@ -88,7 +88,7 @@ const closeDialog = ({ store }: Situation): void => store.set({ dialog: undefine
 
 /** Every key. The footer and the help list them in this order. */
 // biome-ignore format: a table reads best with a key's name and words on one line
-export const BINDINGS: readonly Binding[] = [
+const BINDINGS: readonly Binding[] = [
   { keys: ["y"], label: "y", hint: "yes", modes: ["confirm"], run: ({ store }) => confirm(store) },
   { keys: ["enter"], label: "enter", hint: "save", modes: ["note"], run: ({ store }) => confirm(store) },
   { keys: ["enter"], label: "enter", hint: "choose", modes: ["projects"], run: chooseProject },

@@ -7,7 +7,7 @@ import { type Block, type Line, type Tone, toned } from "../output/document.ts";
 const TONES: Readonly<Record<Outcome, Tone>> = { success: "good", failure: "bad", unknown: "faint" };
 
 /** Enough of an id to pass to `feedback --run`: tool ids all start alike. */
-export const shortRunId = (id: string): string => id.slice(0, id.startsWith("toolu_") ? 14 : 8);
+const shortRunId = (id: string): string => id.slice(0, id.startsWith("toolu_") ? 14 : 8);
 
 export function runJson(run: Run): object {
   const { id, skill, key, version, outcome, signals, rating, seenBy, load, work } = run;

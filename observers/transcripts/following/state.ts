@@ -116,7 +116,7 @@ export interface Step extends Following {
   readonly time: number;
 }
 
-export const MAIN_THREAD = "main";
+const MAIN_THREAD = "main";
 
 /** Ids come from the transcript, so an id such as `__proto__` must not reach an object's prototype. */
 export const entry = <T>(table: Record<string, T>, id: string | undefined): T | undefined =>

@@ -6,7 +6,7 @@ import os from "node:os";
 import path from "node:path";
 
 const HOST_VERSION = "2.1.358";
-export const REPOSITORY = path.resolve(import.meta.dirname, "../../..");
+const REPOSITORY = path.resolve(import.meta.dirname, "../../..");
 
 const npm = (args) =>
   execFileSync("npm", [...args, "--no-audit", "--no-fund", "--loglevel=error"], {

@@ -41,6 +41,12 @@ test.each([
   expect(box.json("runs").runs).toMatchObject([{ id: "toolu_1", skill: "greet", outcome }]);
 });
 
+test("arguments that the model put after a skill's name are not kept", async () => {
+  const box = sandbox(GREET);
+  await fire(box, "hook", skillCall("PreToolUse", "/greet hunter2"));
+  expect(sightings(box)).toMatchObject([{ skill: "greet", key: "user|greet" }]);
+});
+
 test("a call that is interrupted is no failed launch", async () => {
   const box = sandbox(GREET);
   await fire(box, "hook", skillCall("PreToolUse", "greet"));
