@@ -21,7 +21,8 @@ const LEADING_OPTION = /^(?:-[CcRn]|--(?:repo|filter|prefix|git-dir|context|name
 const ACTION = /^[a-z][a-z:_-]{0,23}$|^e2e$/;
 const LONG_FLAG = /^--[a-z][a-z-]{0,38}(?==|$)/;
 /** A value can be glued to a short flag, as in `-pSecret`, so only brief clusters and a few known words are kept. */
-const SHORT_FLAG = /^-(?:[A-Za-z]{1,3}|name|type|path|exec|maxdepth|count|race|tags|printf)(?==|$)|^-[A-Za-z]/;
+const SHORT_FLAG =
+  /^-(?:[A-Za-z]{1,3}|name|type|path|exec|maxdepth|count|race|tags|printf|input|auto-approve|var-file|target)(?==|$)|^-[A-Za-z]/;
 const MOST_FLAGS = 8;
 
 const isNoSecret = memoised((word) => withoutSecrets(word) === word);

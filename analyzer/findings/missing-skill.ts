@@ -1,4 +1,5 @@
 import { commonest } from "../../data-schema/group.ts";
+import { shortName } from "../../data-schema/skill-name.ts";
 import { day } from "../../data-schema/text/dates.ts";
 import { nearestName } from "../library/find-skill.ts";
 import { wasMissing } from "../library/judge.ts";
@@ -6,12 +7,16 @@ import type { Library, Skill } from "../library/model.ts";
 import type { Rule } from "./finding.ts";
 import { commandFor, runRule } from "./run-rule.ts";
 
+/** `undeploy` is spelled almost as `deploy` is, and is the last thing that was meant by it. */
+const reverses = (name: string, other: string): boolean =>
+  /^(?:undo|un|dis|de|revert)[-_]?(.+)/.exec(shortName(name))?.[1] === shortName(other);
+
 /** The existing skill that calls for a missing one were most likely meant for. */
 export function intendedSkill(missing: Skill, library: Library): Skill | undefined {
   const real = library.skills.filter(({ installed, runs }) => installed || runs.some((run) => run.load.fingerprints));
   const nearest = nearestName(
     missing.name,
-    real.map(({ name }) => name),
+    real.map(({ name }) => name).filter((name) => !reverses(name, missing.name) && !reverses(missing.name, name)),
   );
   return real.find(({ name }) => name === nearest);
 }

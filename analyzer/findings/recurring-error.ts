@@ -53,6 +53,19 @@ function explains(failed: string, worked: string, signature: string): boolean {
   return before[0] !== after[0] || before.every((word) => after.includes(word)) || ABOUT_USAGE.test(signature);
 }
 
+/** The words of `command` that each of the failed commands has. */
+const sharedPart = (command: string, signals: readonly Signal[]): string =>
+  command
+    .split(" ")
+    .filter((word) => signals.every((signal) => signal.command?.split(" ").includes(word)))
+    .join(" ");
+
+/** Guessing one wrong path twice is common under any skill, and so is a plain "not found" from two different calls. */
+function isTellingPair(occurrences: readonly Occurrence[]): boolean {
+  const [one, other] = occurrences.map(({ signal }) => signal);
+  return one?.command !== undefined && (one.command === other?.command || ABOUT_USAGE.test(one.signature ?? ""));
+}
+
 function advice(occurrences: readonly Occurrence[]): { what: string; sequel: string; remedy: string } {
   const signals = occurrences.map(({ signal }) => signal);
   const { kind, tool = "A call", signature = "" } = signals.at(-1) as Signal;
@@ -71,7 +84,7 @@ function advice(occurrences: readonly Occurrence[]): { what: string; sequel: str
   }
   const right = command ? "command" : tool === "Read" ? "path" : "call";
   return {
-    what: `${command ? `\`${command}\`` : tool} ${verb}`,
+    what: `${command ? `\`${sharedPart(command, signals)}\`` : tool} ${verb}`,
     sequel: fix ? " A changed command then worked." : "",
     remedy:
       kind === "refusal"
@@ -87,8 +100,7 @@ export const recurringError: Rule = runRule((skill) =>
     .flatMap((occurrences) => {
       const runs = occurrences.map(({ run }) => run);
       const sessions = new Set(runs.map(sessionOf)).size;
-      // Guessing one wrong path twice is common under any skill.
-      const isRepeated = runs.length >= FEWEST_RUNS || (sessions > 1 && occurrences[0]?.signal.command !== undefined);
+      const isRepeated = runs.length >= FEWEST_RUNS || (sessions > 1 && isTellingPair(occurrences));
       if (!isRepeated || hasStopped(skill, runs)) return [];
       const { kind, pattern, signature = "" } = (occurrences.at(-1) as Occurrence).signal;
       const { what, sequel, remedy } = advice(occurrences);

@@ -1,9 +1,19 @@
+import { day } from "../../data-schema/text/dates.ts";
 import { shellWord } from "../../data-schema/text/printable.ts";
 import type { Library, Run, Skill } from "../library/model.ts";
 import type { Finding, Rule } from "./finding.ts";
 
 /** A finding that rests on runs, before it is tied to its skill. */
 export type RunFinding = Omit<Finding, "skill" | "key" | "runs"> & { readonly runs: readonly Run[] };
+
+/** What to do instead of the fix, if the latest amendment answered this finding and it has not come back since. */
+function awaitingRuns(skill: Skill, { kind, subject, runs }: RunFinding): string | undefined {
+  const amendment = skill.amendments.at(-1);
+  if (!amendment?.findings.some((answered) => answered.kind === kind && answered.subject === subject)) return undefined;
+  const time = Date.parse(amendment.ts);
+  if (runs.some((run) => run.time > time)) return undefined;
+  return `None yet. The skill was amended for this on ${day(time)}, and ${commandFor("evaluate", skill)} follows its next runs.`;
+}
 
 /** Makes a rule of a check on one skill's runs. */
 export const runRule =
@@ -15,6 +25,7 @@ export const runRule =
         skill: skill.name,
         key: skill.key,
         ...rest,
+        fix: awaitingRuns(skill, { kind, runs, ...rest }) ?? rest.fix,
         runs: runs.map(({ id }) => id),
       })),
     );

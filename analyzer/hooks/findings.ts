@@ -30,7 +30,7 @@ function scriptFindings({ registrations }: HookEvidence): HookFinding[] {
     const isMissing = script.state === "missing";
     const restore = plugin
       ? `Update, reinstall or disable the plugin ${plugin}.`
-      : "Restore it, correct the path, or remove the hook.";
+      : "Restore it, correct the path (in quotes, if it has a space), or remove the hook.";
     return [
       {
         kind: isMissing ? "hook-missing-script" : "hook-not-executable",

@@ -11,7 +11,7 @@ export function draftOf({ steps, sessions }: SequenceSuggestion, name: string): 
     `name: ${JSON.stringify(name)}`,
     `description: ${JSON.stringify(`Runs these in order: ${actions}. Use it when asked for that whole routine.`)}`,
     "---",
-    "Run these commands in order. Their arguments are left out: work them out from the task and the repository, and ask if one is unclear.",
+    "Run these commands in order. Their arguments, and the folders of scripts, are left out: work them out from the task and the repository, and ask if one is unclear.",
     "",
     ...steps.map((step, index) => `${index + 1}. \`${step}\``),
     "",

@@ -21,7 +21,7 @@ export interface Period extends Figures {
 /** Plain data. */
 export interface Trends {
   readonly by: Step;
-  /** Oldest first, from the first with anything in it to the last. */
+  /** Oldest first, from the first with anything in it to the end of history. */
   readonly periods: readonly Period[];
   readonly total: Figures;
 }
@@ -68,7 +68,12 @@ export function trendsOf(library: Library, by: Step): Trends {
     };
   }
 
-  const starts = [...byStart.keys()].flatMap((start, index, all) => {
+  // Sessions can go on after the last thing that a figure counts, and those periods are known to be empty.
+  const lastSeen = library.sessions.reduce((last, { lastTs }) => Math.max(last, Date.parse(lastTs)), 0);
+  const end = startOf(Math.min(lastSeen, library.now));
+  const known = [...byStart.keys()];
+  if (end > (known.at(-1) ?? end)) known.push(end);
+  const starts = known.flatMap((start, index, all) => {
     const [stretch, next = start] = [[start], all[index + 1]];
     if (next > moved(start, LONGEST_GAP)) return stretch;
     for (let empty = moved(start, 1); empty < next; empty = moved(empty, 1)) stretch.push(empty);

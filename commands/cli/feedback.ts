@@ -38,6 +38,12 @@ export async function feedback(
   const session = process.env.CLAUDE_CODE_SESSION_ID;
   const inThisSession = session ? skill.runs.findLast(({ load }) => load.session === session) : undefined;
   const run = options.run === undefined ? (inThisSession ?? skill.runs.at(-1)) : runNamed(skill, options.run);
+  if (!run && Object.values(workspace.library.selection).some((part) => part !== undefined)) {
+    throw new Refusal(
+      `${skill.label} has no run in the selected history.`,
+      "Leave out --since, --until and --project.",
+    );
+  }
   const record = await rate(workspace.ledger, skill, run, rating, note.join(" "));
 
   if (options.json) return printJson({ skill: skill.name, rating, note: record.note ?? null, run: run?.id ?? null });

@@ -6,7 +6,7 @@ import type { Selection } from "../../analyzer/library/model.ts";
 import { Refusal } from "../../data-schema/errors.ts";
 import type { Places } from "../../data-schema/places.ts";
 import { oneLine } from "../../data-schema/text/printable.ts";
-import { findCheckout } from "../../observers/skills/project-root.ts";
+import { findCheckout, rootByPath } from "../../observers/skills/project-root.ts";
 import type { HistoryOptions } from "./definitions/history-options.ts";
 
 export async function periodOf(options: HistoryOptions, now: number): Promise<Selection> {
@@ -34,9 +34,10 @@ export function projectNamed(given: string, places: Places, records: Records): s
   const trimmed = given.replace(/(?<=.)[\\/]+$/, "");
   const folder = path.resolve(trimmed);
   const isFolder = fs.existsSync(folder);
-  const roots = [trimmed, folder, ...(isFolder ? [fs.realpathSync(folder)] : [])].map(
-    (each) => findCheckout(each, places.userHome).root,
-  );
+  // A path that is gone, or mistyped, names only itself, and not the repository around it.
+  const roots = isFolder
+    ? [folder, fs.realpathSync(folder)].map((each) => findCheckout(each, places.userHome).root)
+    : [trimmed, folder].map(rootByPath);
   const named = known.filter((root) => path.win32.basename(root).toLowerCase() === trimmed.toLowerCase());
   const byPath = roots.find((root) => known.includes(root));
   const project =

@@ -19,10 +19,12 @@ export function duration(ms: number): string {
   return ms < 5_400_000 ? `${Math.round(ms / 60_000)}m` : `${(ms / 3_600_000).toFixed(1)}h`;
 }
 
-/** now, 5m ago, 3h ago, 12d ago. */
-export function ago(time: number, now: number): string {
+/** now, 5m, 3h, 12d. */
+export function age(time: number, now: number): string {
   const minutes = Math.floor((now - time) / 60_000);
   if (minutes < 1) return "now";
-  if (minutes < 60) return `${minutes}m ago`;
-  return minutes < 1440 ? `${Math.floor(minutes / 60)}h ago` : `${Math.floor(minutes / 1440)}d ago`;
+  if (minutes < 60) return `${minutes}m`;
+  return minutes < 1440 ? `${Math.floor(minutes / 60)}h` : `${Math.floor(minutes / 1440)}d`;
 }
+
+export const ago = (time: number, now: number): string => `${age(time, now)} ago`.replace("now ago", "just now");

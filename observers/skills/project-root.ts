@@ -12,6 +12,9 @@ export interface Checkout {
   readonly root: string;
 }
 
+/** A deleted worktree, or history from another machine, leaves only the path to go by. */
+export const rootByPath = (folder: string): string => folder.replace(WORKTREE_FOLDER, "");
+
 function checkoutAt(top: string): Checkout | undefined {
   const marker = path.join(top, ".git");
   try {
@@ -40,6 +43,5 @@ export function findCheckout(folder: string, userHome: string): Checkout {
       if (checkout) return checkout;
     }
   }
-  // A deleted worktree, or history from another machine, leaves only the path to go by.
-  return { top: folder, root: folder.replace(WORKTREE_FOLDER, "") };
+  return { top: folder, root: rootByPath(folder) };
 }

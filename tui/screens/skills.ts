@@ -1,4 +1,4 @@
-import { ago, compact, percent } from "../../data-schema/text/figures.ts";
+import { age, compact, percent } from "../../data-schema/text/figures.ts";
 import type { SkillRow } from "../backend.ts";
 import { sparkline, sparkTone, timelineChart } from "../drawing/chart.ts";
 import { faint, type Line, textOf, toned, widthOf } from "../drawing/text.ts";
@@ -89,7 +89,7 @@ export const skills: Screen<SkillRow> = {
       title: "Used",
       width: 5,
       align: "right",
-      cell: ({ lastUsed }) => faint(lastUsed === null ? "never" : ago(lastUsed, nowIn(context)).replace(" ago", "")),
+      cell: ({ lastUsed }) => faint(lastUsed === null ? "never" : age(lastUsed, nowIn(context))),
     },
     {
       title: "Finding or verdict",

@@ -37,6 +37,7 @@ export function defineAuditCommands(program: Command): void {
     .argument("<rating>", "good or bad")
     .argument("[note...]", "what went well or badly")
     .option("--run <id>", "rate this run instead; the start of its id is enough")
+    .showHelpAfterError("Use: skillops feedback <skill> good|bad [note]. Quote a note that has words such as -f.")
     .action(async (skill, rating, note, options) =>
       (await import("../feedback.ts")).feedback(skill, rating, note, options),
     );

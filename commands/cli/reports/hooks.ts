@@ -74,7 +74,7 @@ export function hooksReport(workspace: Workspace, report: HooksReport, { showsAl
   const notes = [
     listed.some(({ status }) => status === "silent") && "A hook that works and prints nothing leaves no trace.",
     listed.length < hooks.length &&
-      `\`--all\` adds ${plural(hooks.length - listed.length, "hook")}${theirs.length === listed.length ? " of skillops" : ""}.`,
+      `\`--all\` adds ${theirs.length === listed.length ? `${plural(hooks.length - listed.length, "hook")} of skillops` : "the rest"}.`,
   ].filter(Boolean);
   const warnings = [
     ...disabledBy.map((file) => `${file} sets disableAllHooks, so no hook runs where it applies.`),

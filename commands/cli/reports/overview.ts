@@ -2,7 +2,7 @@ import type { Finding } from "../../../analyzer/findings/finding.ts";
 import type { Audit } from "../../../analyzer/health/audit.ts";
 import { ENOUGH_RUNS, type SkillHealth } from "../../../analyzer/health/health.ts";
 import { groupBy, sumOf } from "../../../data-schema/group.ts";
-import { ago, compact, percent, plural } from "../../../data-schema/text/figures.ts";
+import { age, compact, percent, plural } from "../../../data-schema/text/figures.ts";
 import { type Block, type Document, type Item, type Line, toned } from "../output/document.ts";
 import type { Workspace } from "../workspace.ts";
 import { caveats, periodText, whyNoRuns } from "./coverage.ts";
@@ -40,7 +40,7 @@ function skillsTable(skills: readonly SkillHealth[], now: number): Block {
           : toned("faint", "no evidence"),
         friction.rate === null ? "" : percent(friction.rate),
         tokens ? compact(tokens.median) : "",
-        lastUsed === null ? "never" : ago(lastUsed, now).replace(" ago", ""),
+        lastUsed === null ? "never" : age(lastUsed, now),
       ];
     }),
   };

@@ -6,8 +6,9 @@ import { type Block, type Line, type Tone, toned } from "../output/document.ts";
 
 const TONES: Readonly<Record<Outcome, Tone>> = { success: "good", failure: "bad", unknown: "faint" };
 
-/** Enough of an id to pass to `feedback --run`: tool ids all start alike. */
-const shortRunId = (id: string): string => id.slice(0, id.startsWith("toolu_") ? 14 : 8);
+/** Enough of an id to pass to `feedback --run`: eight characters after the part that ids of its kind share. */
+const shortRunId = (id: string): string =>
+  id.slice(0, (/^(?:toolu_(?:[a-z]+_)?|[a-z]+:)/.exec(id)?.[0].length ?? 0) + 8);
 
 export function runJson(run: Run): object {
   const { id, skill, key, version, outcome, signals, rating, seenBy, load, work } = run;

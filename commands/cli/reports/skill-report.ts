@@ -1,3 +1,4 @@
+import { commandFor } from "../../../analyzer/findings/run-rule.ts";
 import { ENOUGH_RUNS, type SkillHealth } from "../../../analyzer/health/health.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
 import { day } from "../../../data-schema/text/dates.ts";
@@ -66,7 +67,9 @@ export function skillReport(
   const labelled = (label: string, text: string | undefined): Line[] =>
     text ? [[toned("faint", `${label}: `), oneLine(text, LONGEST_EXAMPLE)]] : [];
   const findingItems = findings.map((finding, index): Item => {
-    const item = findingItem(finding);
+    // This is the report that a fix can send the reader to.
+    const [fix = ""] = finding.fix.split(` ${commandFor("audit", skill)} `);
+    const item = findingItem({ ...finding, fix });
     const { call, error, worked } = examples[index] ?? {};
     return {
       ...item,

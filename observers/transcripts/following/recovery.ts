@@ -1,9 +1,10 @@
 import { shapeOf } from "../../../data-schema/command-shape.ts";
 import type { Pointer } from "../../../data-schema/records/common.ts";
+import type { Signal } from "../../../data-schema/records/outcome.ts";
 import type { SimpleCommand } from "../../../data-schema/shell.ts";
 import { type Fields, fields, messageBlocks, text } from "../reading/row.ts";
 import { commandsIn, mainCommand, retryOf } from "./shell-calls.ts";
-import type { Following, Purpose, Work } from "./state.ts";
+import type { Following, Purpose, StandingError, Work } from "./state.ts";
 
 const NO_SUCH_SUBCOMMAND = /unknown (?:…|command)|is not a .*command|missing script|no task/i;
 
@@ -12,24 +13,33 @@ export const inputOf = (following: Following, call: string, at: Pointer | undefi
 
 export const commandsOf = (input: Fields): SimpleCommand[] => commandsIn(text(input.command) ?? "");
 
-function recoverFrom(work: Work, isOvercome: (purpose: Purpose) => boolean): void {
-  work.standing = work.standing.filter(({ signal: index, purpose }) => {
-    const signal = work.signals[index];
-    if (signal && isOvercome(purpose)) signal.recovered = true;
+/** Up to this many looks after a failed action are a search for its cause. More are work that went on without it. */
+const LOOKS_FOR_A_CAUSE = 3;
+
+function recoverFrom(work: Work, isOvercome: (error: StandingError, signal: Signal) => boolean): void {
+  work.standing = work.standing.filter((error) => {
+    const signal = work.signals[error.signal];
+    if (signal && isOvercome(error, signal)) signal.recovered = true;
     return !signal?.recovered;
   });
 }
 
-/** Any call that works gets past an error, except that only looking around does not get past a failed check. */
+/** Reading is often the way round a refusal or a failed look. It does nothing about a failed check. */
+function isOvercomeByLook(error: StandingError, { kind }: Signal): boolean {
+  if (error.purpose !== "act" || kind === "refusal" || kind === "rejection") return error.purpose !== "check";
+  return ++error.looks > LOOKS_FOR_A_CAUSE;
+}
+
+/** A call worked. Any but a look gets past every error. */
 export function recover(work: Work, purpose: Purpose): void {
   if (purpose !== "idle" && work.standing.length > 0)
-    recoverFrom(work, (failed) => failed !== "check" || purpose !== "look");
+    recoverFrom(work, purpose === "look" ? isOvercomeByLook : () => true);
 }
 
 export const recoverAll = (work: Work): void => recover(work, "act");
 
 /** Looking for something, not finding it and asking what to do is the skill at work. */
-export const recoverByAsking = (work: Work): void => recoverFrom(work, (failed) => failed === "look");
+export const recoverByAsking = (work: Work): void => recoverFrom(work, ({ purpose }) => purpose === "look");
 
 /** Notes a shell call that worked as the fix for each recent error whose command it varies. */
 export function noteFixes(following: Following, work: Work, commands: readonly SimpleCommand[], at: Pointer): void {

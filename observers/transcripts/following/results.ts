@@ -1,10 +1,11 @@
 import { shapeOf } from "../../../data-schema/command-shape.ts";
 import type { LaunchFailureReason, Signal } from "../../../data-schema/records/outcome.ts";
+import type { SimpleCommand } from "../../../data-schema/shell.ts";
 import { blocksOf, type Fields, fields, text, textOf } from "../reading/row.ts";
 import { linkFork, takeOver } from "./loads.ts";
 import { followInterrupt, INLINE_SHELL_FAILED } from "./prompts.ts";
 import { commandsOf, inputOf, noteFixes, recover, recoverAll } from "./recovery.ts";
-import { isPlainNo, mainCommand, purposeOfCommand } from "./shell-calls.ts";
+import { isPlainNo, mainCommand, purposeOfCommand, stepAfterCheck } from "./shell-calls.ts";
 import { describeError, errorLineOf } from "./signature.ts";
 import {
   entry,
@@ -121,6 +122,13 @@ function followLaunch(step: Step, work: Work, error: string | undefined): void {
   }
 }
 
+function failedCommand(commands: readonly SimpleCommand[], output: string): SimpleCommand | undefined {
+  const main = mainCommand(commands, errorLineOf(output));
+  const mayHavePassed =
+    main && purposeOfCommand(main) === "check" && !readsLikeFailedCheck(output) && !didNotStart(output);
+  return (mayHavePassed && stepAfterCheck(commands)) || main;
+}
+
 function followTrouble(step: Step, work: Work, id: string, call: PendingCall, output: string): void {
   const { tool } = call;
   const trouble = troubleIn(step.row, output);
@@ -141,7 +149,7 @@ function followTrouble(step: Step, work: Work, id: string, call: PendingCall, ou
     recover(work, "look");
     return;
   }
-  const main = mainCommand(commands, errorLineOf(output));
+  const main = failedCommand(commands, output);
   const command = main && shapeOf(main);
   let purpose: Purpose = main ? purposeOfCommand(main) : purposeOfTool(tool);
   let kind: Signal["kind"] = trouble === "error" ? "tool-error" : trouble;
@@ -160,7 +168,7 @@ function followTrouble(step: Step, work: Work, id: string, call: PendingCall, ou
     kind !== "rejection" &&
     (isShell(tool) || purpose !== "idle" ? purpose === "look" && step.thread.message?.hasSuccess === true : true);
   const signal = addSignal(work, step, { kind, tool, command, ...error, recovered, callAt });
-  if (!recovered) work.standing.push({ signal, purpose });
+  if (!recovered) work.standing.push({ signal, purpose, looks: 0 });
   if (main && (kind === "tool-error" || kind === "refusal"))
     work.unfixed.push({ signal, call: id, triesLeft: TRIES_FOR_A_FIX });
 }

@@ -38,6 +38,14 @@ export function mainCommand(commands: readonly SimpleCommand[], errorLine = ""):
   return candidates[purposes.indexOf(BY_WEIGHT.find((purpose) => purposes.includes(purpose)) ?? "idle")];
 }
 
+const FILTER_OR_CLEAN_UP = /^(?:tee|sed|xargs|rm|kill|pkill|true|false|exit)$/;
+
+/** In `npm run build && npm publish`, output that is not a check's report is from the step after the check. */
+export function stepAfterCheck(commands: readonly SimpleCommand[]): SimpleCommand | undefined {
+  const last = commands.findLast((command) => !isDecoration(command));
+  return last && purposeOfCommand(last) === "act" && !FILTER_OR_CLEAN_UP.test(last.program) ? last : undefined;
+}
+
 /** Older hosts report a search without a match as an error. */
 export const isPlainNo = (commands: readonly SimpleCommand[], output: string): boolean => {
   const last = commands.at(-1);

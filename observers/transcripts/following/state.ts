@@ -12,6 +12,13 @@ import type { HookTraces } from "./hook-trouble.ts";
 /** What a call is for, which decides the errors that it recovers from. */
 export type Purpose = "look" | "check" | "act" | "idle";
 
+export interface StandingError {
+  readonly signal: number;
+  readonly purpose: Purpose;
+  /** The looks that have worked since. */
+  looks: number;
+}
+
 /** The work of a run, or of a subagent outside any run of its own. */
 export interface Work {
   readonly id: string;
@@ -32,7 +39,7 @@ export interface Work {
   changedSource?: boolean;
   signals: Signal[];
   /** Errors not yet recovered from, and shell errors whose fix may yet be seen, by their index in `signals`. */
-  standing: { readonly signal: number; readonly purpose: Purpose }[];
+  standing: StandingError[];
   unfixed: { readonly signal: number; readonly call: string; triesLeft: number }[];
   /** The subagents that it started, by agent id or call id, and those that have still to report. */
   helpers: string[];

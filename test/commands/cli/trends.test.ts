@@ -101,3 +101,10 @@ test("no history is said in words, and is valid JSON", () => {
   for (const args of [[], ["--retro"]]) expect(box.run(["trends", ...args]).stdout).toContain("No history");
   expect(box.run(["trends", "--by", "month"]).status).toBe(2);
 });
+
+test("the table goes on to the last session, even if no skill ran in it", () => {
+  const box = history();
+  work(box, START);
+  box.session((session) => session.prompt("hello").bash("ls").say(), { start: START + 2 * DAY });
+  expect(box.json("trends", "--by", "day").periods.map(({ runs }) => runs)).toEqual([1, 0, 0]);
+});

@@ -44,6 +44,42 @@ describe("a run's outcome", () => {
       (s) => s.bash("pytest", "bash: pytest: command not found", 127).say(),
       "failure",
     ],
+    [
+      "a test run that found nothing to run",
+      (s) => s.bash("pytest old", "ERROR: file or directory not found: old", 4).say(),
+      "failure",
+    ],
+    [
+      "make without a makefile",
+      (s) => s.bash("make", "make: *** No targets specified and no makefile found.", 2).say(),
+      "failure",
+    ],
+    [
+      "a failing test that mentions a missing file",
+      (s) => s.bash("npm test", `${FAILED_TEST}\nopen a: no such file or directory`).say(),
+      "success",
+    ],
+    [
+      "a step that failed after a build",
+      (s) => s.bash("npm run build && npm publish", "npm ERR! 403 Forbidden").say(),
+      "failure",
+    ],
+    ["a failing test before another step", (s) => s.bash("npm test && npm publish", FAILED_TEST).say(), "success"],
+    [
+      "only looking for the cause of an error",
+      (s) => s.bash("./deploy.sh", "Permission denied").bash("ls -l").say(),
+      "failure",
+    ],
+    [
+      "reading on without a tool that failed",
+      (s) => s.bash("outline a", "crashed").read("a").read("b").read("c").read("d").say(),
+      "success",
+    ],
+    [
+      "finding a file at the second try",
+      (s) => s.bash("cat a", "cat: a: No such file or directory").read("b/a").say(),
+      "success",
+    ],
     ["an interrupt", (s) => s.bash("ls").interrupt(), "failure"],
     ["a rejection that ended it", (s) => s.reject("Bash", { command: "git push" }), "failure"],
     ["a rejection that it worked around", (s) => s.reject("Edit", {}, "use tabs").edit("a.ts").say(), "success"],
