@@ -1,11 +1,22 @@
 import { plural } from "../../data-schema/text/figures.ts";
 import { MAIN_FILE } from "../../data-schema/version-store.ts";
 import { type Draft, withFile } from "../amendments/draft.ts";
+import type { Library } from "../library/model.ts";
 import type { SequenceSuggestion } from "./suggestions.ts";
+
+const actionsIn = (steps: readonly string[]): string =>
+  steps.map((step) => step.replace(/ -(?!m \w).*/, "")).join(", ");
+
+/** Whether a skill that was drafted from these steps is installed. The reason of its first version names them. */
+export const hasBecomeSkill = ({ steps }: SequenceSuggestion, { skills }: Library): boolean =>
+  skills.some(
+    ({ installed, amendments: [first] }) =>
+      installed && first?.from === undefined && first?.reason.endsWith(`: ${actionsIn(steps)}`),
+  );
 
 /** A new skill made of the steps alone. No prompt and no argument's value goes into it. */
 export function draftOf({ steps, sessions }: SequenceSuggestion, name: string): Draft {
-  const actions = steps.map((step) => step.replace(/ -(?!m \w).*/, "")).join(", ");
+  const actions = actionsIn(steps);
   const text = [
     "---",
     `name: ${JSON.stringify(name)}`,

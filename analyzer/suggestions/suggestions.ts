@@ -4,6 +4,7 @@ import { shortHash } from "../../data-schema/hash.ts";
 import type { Pointer } from "../../data-schema/records/common.ts";
 import type { Records } from "../library/build.ts";
 import type { Library } from "../library/model.ts";
+import { hasBecomeSkill } from "./draft.ts";
 import { missedTriggers } from "./missed-triggers.ts";
 import { type Occurrence, repeatedSequences, type Sequence, STAGING } from "./sequences.ts";
 import { turnsOf } from "./turns.ts";
@@ -113,5 +114,6 @@ export function suggestionsOf(
         .map(({ run: { load }, prompt }) => ({ session: load.session ?? "", ts: load.ts, prompt })),
     }),
   );
-  return [...sequences.map((sequence) => suggestionFor(sequence, promptAt)), ...triggers];
+  const repeated = sequences.map((sequence) => suggestionFor(sequence, promptAt));
+  return [...repeated.filter((suggestion) => !hasBecomeSkill(suggestion, library)), ...triggers];
 }

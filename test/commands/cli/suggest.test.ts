@@ -75,6 +75,9 @@ describe("a draft", () => {
     expect(box.json("evaluate", "release").evaluations).toMatchObject([
       { source: "amendment", verdict: "NOT ENOUGH DATA" },
     ]);
+    expect(box.json("suggest").suggestions).toEqual([]);
+    box.json("rollback", "release", "--yes");
+    expect(box.json("suggest").suggestions).toMatchObject([{ id }]);
   });
 
   test("never takes the name of a skill that exists, or one that is a path", () => {
