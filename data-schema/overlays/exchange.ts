@@ -25,6 +25,8 @@ export interface ModSighting {
   /** The SHA-256 of the file's text, less any byte order mark. Absent if the host delivered something else. */
   readonly digest?: string | undefined;
   readonly overlaid?: boolean | undefined;
+  /** An overlay or a trial was due, but this load's values could not be carried over into its text. */
+  readonly unfit?: boolean | undefined;
   readonly trial?: { readonly id: string; readonly arm: Arm } | undefined;
 }
 

@@ -29,6 +29,8 @@ export const usageSchema = z.object({
   /** In the mod's sighting: the file that was loaded, and the arm of a trial that the session was given. */
   file: z.optional(z.string()),
   trial: z.optional(z.object({ id: z.string(), arm: z.enum(["control", "candidate"]) })),
+  /** In the mod's sighting: an overlay or a trial was due, but the load's values could not be carried over into it. */
+  unfit: z.optional(z.boolean()),
   /** The skill that the name meant at the time, where that could be settled. See `skillKey`. */
   key: z.optional(z.string()),
   /** The version on disk at the load, or the one that the delivered text was matched to. */

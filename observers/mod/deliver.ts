@@ -2,7 +2,7 @@ import type { Arm, ModSighting, Served } from "../../data-schema/overlays/exchan
 import { rebase } from "../../data-schema/overlays/rebase.ts";
 import { type Rendering, rerender } from "./rerender.ts";
 
-export interface Delivery extends Pick<ModSighting, "overlaid" | "trial"> {
+export interface Delivery extends Pick<ModSighting, "overlaid" | "unfit" | "trial"> {
   readonly text: string;
 }
 
@@ -20,11 +20,12 @@ export async function deliver({ overlay, trial }: Served, rendering: Rendering, 
   const { body, declared, text } = rendering;
   const inForce = (overlay && rebase(overlay, body, declared)) ?? body;
   const control = inForce === body ? text : rerender(rendering, inForce);
-  if (control === undefined) return { text };
+  if (control === undefined) return { text, unfit: true };
   const overlaid = inForce !== body;
   // A load that could not have had the candidate belongs to neither arm.
-  const candidate = trial?.base === inForce ? rerender(rendering, trial.patched) : undefined;
-  if (!trial || candidate === undefined) return { text: control, overlaid };
+  if (trial?.base !== inForce) return { text: control, overlaid };
+  const candidate = rerender(rendering, trial.patched);
+  if (candidate === undefined) return { text: control, overlaid, unfit: true };
   const arm = await armOf(trial.id, session);
   return { text: arm === "candidate" ? candidate : control, overlaid, trial: { id: trial.id, arm } };
 }

@@ -80,7 +80,9 @@ async function leaveSighting($: Host, load: SkillPrompt, reading: Promise<string
   const [fileText, session, cwd] = await Promise.all([reading, $.session.id(), $.session.cwd()]);
   const isAsOnDisk = isRenderedFrom(renderingOf(load, fileText, undefined));
   const digest = isAsOnDisk ? await sha256(withoutByteOrderMark(fileText)) : undefined;
-  const sighting: ModSighting = { ts, session, cwd, skill, file, digest, overlaid, trial };
+  // Text that the host read before an edit fits nothing, whatever its values.
+  const unfit = isAsOnDisk ? delivery.unfit : undefined;
+  const sighting: ModSighting = { ts, session, cwd, skill, file, digest, overlaid, unfit, trial };
   await $.fs.write(`${folder}/${SIGHTINGS_FOLDER}/${crypto.randomUUID()}.json`, JSON.stringify(sighting));
 }
 

@@ -25,6 +25,7 @@ const sightingSchema: z.ZodMiniType<ModSighting> = z.object({
   file: z.string(),
   digest: z.optional(z.string()),
   overlaid: z.optional(z.boolean()),
+  unfit: usageSchema.shape.unfit,
   trial: usageSchema.shape.trial,
 });
 
@@ -87,11 +88,11 @@ export async function collectSightings(
   const found = new Map(files.map((file) => [file, readSighting(file)]));
   const records = [...found].flatMap(([name, sighting]): UsageRecord[] => {
     if (!sighting) return [];
-    const { ts, session, skill, file, trial } = sighting;
+    const { ts, session, skill, file, unfit, trial } = sighting;
     const project = findCheckout(sighting.cwd, places.userHome).root;
     const key = (installed.find((each) => each.file === file) ?? resolve(skill, project))?.key;
     const dir = path.basename(file) === MAIN_FILE ? path.dirname(file) : undefined;
-    const load = { skill, session, project, dir, file, key, version: versionOf(sighting, key), trial };
+    const load = { skill, session, project, dir, file, key, version: versionOf(sighting, key), unfit, trial };
     return [{ v: FORMAT_VERSION, id: `mod:${path.basename(name, ".json")}`, ts, source: "mod", ...load }];
   });
   await ledger.add(

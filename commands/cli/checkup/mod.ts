@@ -36,9 +36,20 @@ function problemsOf(workspace: Workspace, skill: Skill, obstacle: Obstacle | und
   if (overlay?.state === "conflict") {
     return [warning(`${failure}: it conflicts with the plugin's update.`, `Amend the new text. ${drop}`)];
   }
-  const missed = undeliveredRuns(skill).length;
+  const missed = undeliveredRuns(skill);
+  const last = missed.at(-1);
+  if (!last) return [];
+  const message = `${failure}: it did not reach the latest ${plural(missed.length, "run")}.`;
+  const wasUnfit = workspace.records.usage.some(
+    ({ unfit, key, session }) => unfit && key === skill.key && session === last.load.session,
+  );
+  if (wasUnfit) {
+    const cause =
+      "The mod ran, but could not tell the arguments or the output of inline shell from the text around them.";
+    return [warning(`${message} ${cause}`, `Leave the text between placeholders and inline shell as it was. ${drop}`)];
+  }
   const fix = "Restart Claude Code, without --bare or --safe-mode. `claude --debug` logs why a mod does not load.";
-  return missed > 0 ? [warning(`${failure}: it did not reach the latest ${plural(missed, "run")}.`, fix)] : [];
+  return [warning(message, fix)];
 }
 
 /** Only overlays and trials need the mod, so without them its absence is no problem. */

@@ -12,10 +12,11 @@ import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts"
 import type { OverlayRecord } from "../../../data-schema/records/overlay.ts";
 import { currentFiles } from "../../../data-schema/skill-swaps.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
-import { loadVersion, saveVersion, type VersionFile } from "../../../data-schema/version-store.ts";
+import { loadVersion, mainText, saveVersion, type VersionFile } from "../../../data-schema/version-store.ts";
 import { recordVersions, storedVersionRecord } from "../../../observers/skills/versions.ts";
 import type { Workspace } from "../workspace.ts";
 import { obstacleToMod } from "./availability.ts";
+import { survivesRehearsal } from "./rehearsal.ts";
 
 export const needsOverlay = ({ plugin }: Pick<Target, "plugin">): boolean => plugin?.inCache === true;
 
@@ -40,8 +41,16 @@ export const withDeliveryNote = (plan: Plan, message: string): Plan => ({
 
 /** Refuses a plan whose result the mod could not serve. `alternative` is what to do instead. */
 export function checkServable(workspace: Workspace, { target, to }: Plan, means: string, alternative: string): void {
-  const limit = whyNotServable(target.form, currentFiles(target), loadVersion(workspace.places, to));
-  if (limit) throw new Refusal(`${means} cannot deliver this change to ${target.label}: ${limit}.`, alternative);
+  const [onDisk, wanted] = [currentFiles(target), loadVersion(workspace.places, to)];
+  const failure = `${means} cannot deliver this change to ${target.label}`;
+  const limit = whyNotServable(target.form, onDisk, wanted);
+  if (limit) throw new Refusal(`${failure}: ${limit}.`, alternative);
+  if (!survivesRehearsal(mainText(onDisk), mainText(wanted))) {
+    throw new Refusal(
+      `${failure}: it separates placeholders or inline shell that stand side by side, and once Claude Code has filled them in, nothing shows where one value ends.`,
+      `Keep them together, and put the new text before or after them. Otherwise: ${alternative}`,
+    );
+  }
   const obstacle = workspace.options.demo ? undefined : obstacleToMod(workspace);
   if (!obstacle) return;
   throw new Refusal(

@@ -136,6 +136,44 @@ test.for([
   expect(afterApplying(box, box.run(/`skillops (diff[^`]*)`/.exec(stderr)[1].split(" ")).stdout)).toBe(next);
 });
 
+test.for([
+  ["!`git status`\n!`git log`", "!`git status`\nCommits:\n!`git log`"],
+  ["Move $0 $1 now.", "Move $0 to $1 now."],
+  ["Move $0 $1 now.", "Move $0 $1 now, and check $1."],
+  ["Move $0 $1 now.", "Move $1 $0 now."],
+  ["Read ${CLAUDE_SKILL_DIR}/$0.", "Read ${CLAUDE_SKILL_DIR}/docs/$0."],
+])("values that run together in %j cannot be parted as in %j, by an overlay or a trial", ([old, next]) => {
+  const box = kit(lint(old));
+  for (const more of [[], ["--trial"]]) {
+    const attempt = box.run([...box.amending(lint(next), ...more), "--yes"]);
+    expect(attempt).toMatchObject({ status: 1, stderr: expect.stringContaining("Keep them together") });
+  }
+});
+
+test.for([
+  ["!`git status`\n!`git log`", "State:\n!`git status`\n!`git log`\nGo."],
+  ["Move $0 $1 now.", "Please move $0 $1 today."],
+  ["Move $0 $1 now.", "Move nothing."],
+  ["From $0: move $0 $1.", "From $0: move $0 to $1."],
+  ["$ARGUMENTS\n!`git log`", "$ARGUMENTS\nCommits:\n!`git log`"],
+])("the values in %j can be carried over into %j", ([old, next]) => {
+  expect(kit(lint(old)).amend(lint(next)).applied).toBe(true);
+});
+
+test.for([[[]], [["--trial"]]])(
+  "doctor tells a load that the mod could not fit from one that it missed %j",
+  async ([more]) => {
+    const box = kit(lint("Move $0 to $1."));
+    box.amend(lint("Move $0 into $1."), ...more);
+    const fill = (body) => body.replace("$0", "a to b").replace("$1", "c");
+    expect(await box.use(undefined, { fill })).toBe("Move a to b to c.");
+    expect(box.deliveryProblems()).toEqual([expect.stringContaining("The mod ran, but")]);
+    expect(box.run(["doctor", "--json"]).stdout).not.toContain("why a mod does not load");
+    await box.use(undefined, { hasMod: false });
+    expect(box.deliveryProblems()).toEqual([expect.stringMatching(/the latest 2 runs\.$/)]);
+  },
+);
+
 test("a change to a supporting file is refused", () => {
   const box = kit();
   box.write({ "folder/SKILL.md": box.text(), "folder/notes.md": "Notes." });

@@ -64,10 +64,10 @@ export function served(scope, text) {
   box.json("install", "--yes");
 
   /** A new session loads the skill and does `work` with it. Gives the body that the model read. */
-  async function use(work = (session) => session.say(), { hasMod = true } = {}) {
+  async function use(work = (session) => session.say(), { hasMod = true, fill = (body) => body } = {}) {
     const [session, dir] = [`use-${sessions++}`, path.dirname(path.join(box.home, file()))];
     const heading = `Base directory for this skill: ${dir}\n\n`;
-    const text = heading + splitFrontmatter(box.read(file())).body;
+    const text = heading + fill(splitFrontmatter(box.read(file())).body);
     const source = scope === "plugin" ? scope : "userSettings";
     const load = { skill: name, text, frontmatter: {}, source, path: path.join(box.home, file()) };
     const body = (hasMod ? await (await startMod(box, session))(load) : text).slice(heading.length);
