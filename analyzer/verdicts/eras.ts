@@ -61,6 +61,12 @@ function deliveryLog(): { add(run: Run): void; hasNotSwitched(run: Run, current:
 /** One odd text between two stretches of the same version, which was never seen on disk, is not two edits. */
 const isBlip = ({ version, runs }: Era): boolean => isObserved(version) && runs.length === 1;
 
+/** The plugin's own text in place of an overlay means that the mod did not deliver, not that the skill changed. */
+function missedOverlay({ overlays }: Skill, { time, version }: Run): boolean {
+  const overlay = overlays.findLast(({ ts }) => Date.parse(ts) <= time);
+  return overlay?.state === "applied" && overlay.upstream === version;
+}
+
 /** A skill's history as one version after another. Old text that lingers beside the new does not count as a change. */
 export function erasOf(skill: Skill): Era[] {
   const sightings = sightingsOf(skill);
@@ -88,7 +94,10 @@ export function erasOf(skill: Skill): Era[] {
   function isLingering({ run }: Sighting, position: number, current: Era): boolean {
     const next = placed.slice(position + 1, position + 1 + OVERLAP);
     if (run && onDisk && next.length < OVERLAP && onDisk.time >= current.time) next.push(onDisk);
-    const isSeenAgain = next.some(({ version, amendment }) => version === current.version && !amendment);
+    // A later amendment to the current version shows that it had gone. The one that brought it does not.
+    const isSeenAgain = next.some(
+      ({ version, amendment }) => version === current.version && (!amendment || amendment === current.amendment),
+    );
     return isSeenAgain || (run !== undefined && !isBlip(current) && deliveries.hasNotSwitched(run, current.version));
   }
 
@@ -104,6 +113,8 @@ export function erasOf(skill: Skill): Era[] {
       // The new version can be found on disk a moment before its amendment is recorded.
       if (amendment.from !== undefined && current?.version !== version) enter(amendment.from, time);
       enter(version, time).amendment = amendment;
+    } else if (run && missedOverlay(skill, run)) {
+      latestOf.get(version)?.runs.push(run);
     } else {
       const earlier = version === current?.version ? undefined : latestOf.get(version);
       const lingers = earlier && current && isLingering(sighting, position, current);

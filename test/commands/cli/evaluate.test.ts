@@ -242,6 +242,13 @@ describe("an amendment", () => {
     ]);
   });
 
+  test("is not undone by a last run of the old text", () => {
+    const { box, id } = amended();
+    box.use(NEW, "+");
+    box.use(OLD, "-");
+    expect(box.all()).toMatchObject([{ amendment: id, state: "current", before: { runs: 3 }, after: { runs: 1 } }]);
+  });
+
   test("that was rolled back is marked", () => {
     const { box, from, to, id } = amended();
     box.use(NEW, "-");

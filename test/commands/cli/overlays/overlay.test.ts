@@ -217,6 +217,24 @@ test("a run that the overlay did not reach counts under the plugin's text, and d
   expect(box.deliveryProblems()).toEqual([]);
 });
 
+test("runs without the mod are no change of version, before or after an update", async () => {
+  const box = kit();
+  await box.use();
+  const { from, to } = box.amend(lint("Start.", "New.", "End."));
+  await box.use();
+  const changes = () => box.json("evaluate", "--all").evaluations;
+  for (let missed = 1; missed <= 6; missed++) {
+    await box.use(undefined, { hasMod: false });
+    expect(changes()).toMatchObject([
+      { source: "amendment", state: "current", before: { version: from }, after: { version: to, runs: 1 } },
+    ]);
+  }
+  box.update(lint("Begin.", "Old.", "End."));
+  await box.use();
+  await box.use(undefined, { hasMod: false });
+  expect(changes()).toMatchObject([{ before: { version: to }, after: { version: box.versions().at(-1).version } }, {}]);
+});
+
 test("an overlay that is damaged in the store is not served, is reported, and can be dropped", async () => {
   const box = overlaid();
   const [stored] = Object.entries(readFiles(box.data)).find(([, text]) => text === lint("Start.", "New.", "End."));
