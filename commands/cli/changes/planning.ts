@@ -24,6 +24,7 @@ import {
   needsOverlay,
   planDropping,
   withDeliveryNote,
+  withUpdateNote,
 } from "../overlays/overlay.ts";
 import { refreshSummary } from "../refresh-summary.ts";
 import { refreshWorkspace, type Workspace } from "../workspace.ts";
@@ -79,7 +80,7 @@ export function planRollback(workspace: Workspace, skill: Skill, version?: strin
     findings: [],
     reverts: steps.at(-1)?.inForce.findLast((id) => !step.inForce.includes(id)),
   });
-  return asDelivered(workspace, plan);
+  return asDelivered(workspace, withUpdateNote(workspace, plan));
 }
 
 /** Catches up with a change, which also hands it to the mod. Gives the workspace as it is afterwards. */

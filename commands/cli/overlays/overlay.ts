@@ -73,6 +73,16 @@ export function asOverlay(workspace: Workspace, plan: Plan): Plan {
   return withDeliveryNote(plan, message);
 }
 
+/** A version is restored exactly, so one made from an earlier release lacks what the plugin has changed since. */
+export function withUpdateNote({ records }: Workspace, plan: Plan): Plan {
+  const { target, to } = plan;
+  if (!needsOverlay(target)) return plan;
+  const madeFrom = records.overlays.find(({ key, version }) => key === target.key && version === to)?.base ?? to;
+  if ([madeFrom, to].includes(versionOf(currentFiles(target)) ?? to)) return plan;
+  const message = `This also undoes the plugin's own changes since that version. To keep them, edit the current text and use \`skillops amend ${shellWord(target.label)} --from\`.`;
+  return withDeliveryNote(plan, message);
+}
+
 /** The rollback of an overlay that is not being served, as after a conflict. The model's text stays as it is. */
 export function planDropping(workspace: Workspace, target: Target): Plan | undefined {
   const onDisk = overlayOf(workspace, target.key) && versionOf(currentFiles(target));

@@ -64,6 +64,20 @@ test("an update that fits gets the overlay at its first load, and a rollback the
   expect(box.versions()[1].rolledBack).toBe(true);
 });
 
+test("a rollback to a version from before an update says that it undoes the update", () => {
+  const box = overlaid();
+  box.amend(lint("Start.", "New.", "Finish."));
+  const warns = (version) =>
+    box.json("rollback", "kit:lint", version, "--dry-run").callouts.some(({ message }) => /also undoes/.test(message));
+  expect(["v1", "v2"].map(warns)).toEqual([false, false]);
+  box.update(lint("Begin.", "Old.", "End."));
+  expect(["v1", "v2", "v3", "v4"].map(warns)).toEqual([true, true, true, false]);
+  box.rollback("v2");
+  expect(warns("v5")).toBe(false);
+  box.rollback("v5");
+  expect(warns("v2")).toBe(true);
+});
+
 test("a conflict gives the plugin's text and is reported, until a later update fits again", async () => {
   const box = overlaid();
   box.update(lint("Start.", "Other.", "End."));
