@@ -54,7 +54,7 @@ export async function isApproved(
 
 /** Shows the plan, asks, applies it and says what was done. */
 export async function approveAndApply(workspace: Workspace, plan: Plan, options: ChangeOptions): Promise<void> {
-  const { target, to, purpose } = plan;
+  const { target, from, to, purpose } = plan;
   const name = shellWord(target.label);
   const action = `${purpose.action === "amend" ? "amend" : "roll back"} ${name}`;
   if (!(await isApproved(plan, options, action, `skillops ${purpose.action} ${name} ${purpose.proposal ?? to}`)))
@@ -63,11 +63,14 @@ export async function approveAndApply(workspace: Workspace, plan: Plan, options:
   const done = await carryOut(workspace, plan);
   if (options.json) return printJson({ applied: true, amendment: done.amendment.id, ...factsOf(plan) });
   const now = versionName(fullTimeline(done.workspace, target.key), to);
-  const outcome = now === "no skill" ? "is removed" : `is now at ${now}`;
+  const outcome =
+    now === "no skill" ? "is removed" : from === to ? `stays at ${now}, without the overlay` : `is now at ${now}`;
+  // Dropping an overlay that was not being served changes no version, so a rollback has nothing to go back to.
+  const undo = from === to ? "" : ` \`skillops rollback ${name}\` undoes this.`;
   const next =
     purpose.action === "amend" ? ` After a few runs, \`skillops evaluate ${name}\` says whether it helped.` : "";
   await print([
-    { text: [toned("good", "✓"), ` ${target.label} ${outcome}. \`skillops rollback ${name}\` undoes this.${next}`] },
+    { text: [toned("good", "✓"), ` ${target.label} ${outcome}.${undo}${next}`] },
     options.demo === true && { text: toned("faint", "This was the demo, which starts afresh with each command.") },
   ]);
 }

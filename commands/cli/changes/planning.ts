@@ -70,8 +70,8 @@ export function planRollback(workspace: Workspace, skill: Skill, version?: strin
   const named = version === undefined ? undefined : stepNamed(skill, steps, version);
   const target = targetOf(workspace, skill);
   const before = filesInForce(workspace, target);
-  const dropping = named ? undefined : planDropping(workspace, target);
-  if (dropping) return dropping;
+  const dropping = planDropping(workspace, target);
+  if (dropping && (!named || named.version === dropping.to)) return dropping;
   const step = named ?? stepBefore(skill, steps, versionOf(before) ?? NO_SKILL);
   if (step.version === NO_SKILL) saveVersion(workspace.places, []);
   const plan = planChange(target, before, loadVersion(workspace.places, step.version), {

@@ -102,6 +102,15 @@ test("a rollback drops an overlay that is in conflict, for good", async () => {
   expect(await box.use()).toBe("Start. Old. Finish.");
 });
 
+test("the command that a dry run names drops the overlay too, and no undo is promised", () => {
+  const box = overlaid();
+  box.update(lint("Start.", "Other.", "End."));
+  const [, command] = /`skillops\s([^`]*)`/.exec(box.run(["rollback", "kit:lint", "--dry-run"]).stdout);
+  const { status, stdout } = box.run([...command.split(/\s+/), "--yes"]);
+  expect([status, box.kinds()]).toEqual([0, []]);
+  expect(stdout).not.toContain("undoes");
+});
+
 test("an overlay that upstream adopted retires, and stays retired if upstream goes back", async () => {
   const box = overlaid();
   box.update(lint("Begin.", "New.", "End."));
