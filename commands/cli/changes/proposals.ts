@@ -53,10 +53,14 @@ function repeats(proposal: Proposal, undone: AmendmentRecord): boolean {
   return proposal.to === undone.to || (areBothRules && answered(proposal) === answered(undone));
 }
 
-/** The staged proposals that fit the skill as it is now, oldest first, less any idea that was tried and undone. */
+/**
+ * The staged proposals that fit the skill as it is now, oldest first, less any idea that was tried and undone.
+ * A person's own text is staged only to give it an id: if it was not applied, they did not want it.
+ */
 export const openProposals = (workspace: Workspace, skill: Skill): Proposal[] =>
   readProposals(workspace.places, skill.name).filter(
     (proposal) =>
+      proposal.author !== "person" &&
       isFor(skill, proposal) &&
       proposal.from === versionOf(filesInForce(workspace, targetOf(workspace, identityOf(proposal.key)))) &&
       !rolledBackAmendments(workspace, proposal.key).some((undone) => repeats(proposal, undone)) &&

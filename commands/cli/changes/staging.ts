@@ -31,6 +31,7 @@ export function stageDraft({ places }: Workspace, target: Target, draft: Draft):
   };
   saveVersion(places, before);
   saveVersion(places, after);
-  saveProposal(places, proposal);
+  // Trying the same text by hand must not take a rule's or a model's proposal off the list.
+  if (author !== "person" || !known || known.author === "person") saveProposal(places, proposal);
   return proposal;
 }

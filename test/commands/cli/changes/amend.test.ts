@@ -16,6 +16,22 @@ test("without a terminal it shows the diff and needs --yes", () => {
   expect(box.text()).toBe(ONE);
 });
 
+test("a text that was only tried or was declined is not recommended, but its id still applies it", () => {
+  const box = greet();
+  box.run(box.amending(skillMd("greet", "Declined.")));
+  const { proposal } = box.json(...box.amending(TWO), "--dry-run");
+  expect(box.json("improve", "greet").proposals).toEqual([]);
+  box.json("amend", "greet", proposal, "--yes");
+  expect(box.text()).toBe(TWO);
+});
+
+test("trying a rule's fix by hand leaves its proposal as it was", () => {
+  const box = greet({ "SKILL.md": skillMd("greet", "`awk '{print $1}'`") });
+  const [{ id }] = box.json("improve", "greet").proposals;
+  expect(box.json(...box.amending(skillMd("greet", "`awk '{print \\$1}'`")), "--dry-run").proposal).toBe(id);
+  expect(box.json("amend", "greet", id, "--dry-run").mechanical).toBe(true);
+});
+
 test.each([
   ["CRLF", crlf(ONE), TWO, crlf(TWO)],
   ["LF", ONE, `\uFEFF${crlf(TWO)}`, TWO],
