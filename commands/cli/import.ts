@@ -12,7 +12,7 @@ export async function importPredecessor(options: { readonly json?: boolean }): P
   const before = await openWorkspace({});
   const { places, ledger, inventory } = before;
   const [usage, feedback] = [readUsage(places), readFeedback(places)];
-  const backups = storeBackups(places, inventory.skills);
+  const backups = storeBackups(places, inventory.skills, before.records.versions);
   const loads = (await ledger.commit(USAGE, usage.entries)).length;
   const ratings = (await ledger.commit(FEEDBACK, feedback.entries)).length;
   const versions = (await ledger.commit(VERSIONS, backups.entries)).length;

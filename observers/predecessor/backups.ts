@@ -49,12 +49,16 @@ function readBackups(skill: LocatedSkill): Log<Backup> {
   return { entries: backups.sort((a, b) => a.time - b.time), skipped };
 }
 
-function storeBackupsOf(places: Places, skill: LocatedSkill): Log<VersionRecord> {
+function storeBackupsOf(places: Places, skill: LocatedSkill, known: readonly VersionRecord[]): Log<VersionRecord> {
   const { entries: backups, skipped } = readBackups(skill);
+  const onDisk = known.filter(({ key, origin }) => key === skill.key && origin === "disk");
+  const currentSince = onDisk.length > 0 ? Math.max(...onDisk.map(({ ts }) => Date.parse(ts))) : Date.now();
   try {
     // Only SKILL.md was backed up. With the other files as they are now, restoring a backup deletes none of them.
     const current = backups.length > 0 ? readSkillFiles(skill) : [];
-    const entries = backups.map(({ name, bytes, time, reason }) => {
+    const entries = backups.map(({ name, bytes, time: dated, reason }, index) => {
+      // A backup is older than the version on disk, whatever time a copy or a checkout gave its file.
+      const time = Math.min(dated, currentSince - (backups.length - index));
       const files = current.map((file) => (file.path === MAIN_FILE ? { ...file, bytes } : file));
       const version = saveVersion(places, files);
       const label = reason ? `${name}: ${withoutSecrets(reason)}` : name;
@@ -70,8 +74,12 @@ function storeBackupsOf(places: Places, skill: LocatedSkill): Log<VersionRecord>
   }
 }
 
-/** Copies the backups of `skills` into the version store, and gives the records for them. */
-export function storeBackups(places: Places, skills: readonly LocatedSkill[]): Log<VersionRecord> {
-  const logs = skills.map((skill) => storeBackupsOf(places, skill));
+/** Copies the backups of `skills` into the version store, and gives the records for them. `known` are those on record. */
+export function storeBackups(
+  places: Places,
+  skills: readonly LocatedSkill[],
+  known: readonly VersionRecord[],
+): Log<VersionRecord> {
+  const logs = skills.map((skill) => storeBackupsOf(places, skill, known));
   return { entries: logs.flatMap(({ entries }) => entries), skipped: logs.reduce((sum, log) => sum + log.skipped, 0) };
 }

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
 import { readLastAudit } from "../../../data-schema/summary.ts";
 import { loadVersion } from "../../../data-schema/version-store.ts";
@@ -83,6 +85,19 @@ test("a backup becomes a stored version that keeps the skill's other files, once
   expect(loadVersion(box.places, backup.version).map(({ bytes }) => String(bytes))).toEqual([old, "Notes."]);
   box.write({ ".claude/skills/greet/notes.md": "Edited." });
   expect(box.json("import").backups).toBe(0);
+});
+
+test("backups that were written after the skill come before it in its history", () => {
+  const box = history({ ".claude/skills/greet/SKILL.md": skillMd("greet") });
+  fs.utimesSync(path.join(box.config, "skills/greet/SKILL.md"), 1e9, 1e9);
+  for (const n of [1, 2])
+    box.write({ [`.claude/skills/greet/versions/SKILL.md.v${n}`]: skillMd("greet", `Old ${n}.`) });
+  box.json("import");
+  expect(box.json("history", "greet").versions.map(({ reason, current }) => [reason, current])).toEqual([
+    ["SKILL.md.v1", false],
+    ["SKILL.md.v2", false],
+    [null, true],
+  ]);
 });
 
 test("with nothing to import it says where it looked", () => {
