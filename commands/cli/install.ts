@@ -5,6 +5,7 @@ import { plural } from "../../data-schema/text/figures.ts";
 import { printable } from "../../data-schema/text/printable.ts";
 import { version } from "../../package.json";
 import { confirm } from "./confirm.ts";
+import { obstacleToGuards } from "./guards/obstacle.ts";
 import { writeCopy } from "./installation/copy.ts";
 import { type InstallOptions, installFolder } from "./installation/location.ts";
 import { ownReceipt } from "./installation/receipt.ts";
@@ -25,12 +26,16 @@ export async function install(options: InstallOptions): Promise<void> {
 
   const runs = workspace.library.runs.length;
   const guards = GUARD_NAMES.filter((name) => isOnAnywhere(config, name));
-  if (options.json) return printJson({ folder, version, replaced, runs, guards });
+  const obstacle = obstacleToGuards(workspace.places);
+  if (options.json) return printJson({ folder, version, replaced, runs, guards, obstacle: obstacle ?? null });
   const where = options.scope === "project" ? " in this folder" : "";
   await print([
     { text: `Installed skillops ${version} in ${folder}${replaced ? `, in place of ${replaced}` : ""}.` },
     { text: runs > 0 ? `Your history holds ${plural(runs, "skill run")}.` : "Your history holds no skill runs yet." },
-    guards.length > 0 && { text: `Guards that apply from the next session: ${guards.join(", ")}.` },
+    obstacle !== undefined && { text: `This copy does not run yet. ${obstacle.reason} ${obstacle.fix}` },
+    guards.length > 0 && {
+      text: `Guards that apply ${obstacle ? "after that" : "from the next session"}: ${guards.join(", ")}.`,
+    },
     caveats(workspace),
     {
       text: `Start a new Claude Code session${where} and type \`/audit-skills\`. \`skillops doctor\` checks the set-up.`,

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { skillMd } from "../support/sandbox.ts";
-import { startInstalledHost } from "./harness/host.ts";
+import { PACKAGE, startHost, startInstalledHost } from "./harness/host.ts";
 import { bash, skill, tool } from "./harness/model.ts";
 
 const ALLOWED = ["--allowedTools", "Bash", "Write", "Edit", "Skill", "Agent"];
@@ -98,4 +98,40 @@ test("compaction-handoff restores the state of the work", async () => {
   const { prompt } = await host.print("carry on", [], ["--continue"]);
   expect(prompt).toMatch(/Branch: "main"\nUntracked: "notes.txt"\nSkill loaded last: "ship"/);
   expect(await host.fired()).toEqual({ "compaction-handoff": 1 });
+});
+
+test.each([
+  ["user", ""],
+  ["project", " --scope project"],
+  ["local", " --scope local"],
+])("a marketplace install for %s scope shadows the guards until it is removed as advised", async (scope, option) => {
+  const host = await startHost({ "project/a.txt": "" });
+  await host.run("git", ["init", "-q"]);
+  await host.claude("plugin", "marketplace", "add", PACKAGE);
+  await host.claude("plugin", "install", "skillops@skillops", "--scope", scope);
+  const isBlocked = async () => {
+    await host.print("go", [bash("git add -A")], ALLOWED);
+    await host.settled();
+    return JSON.stringify(host.model.requests.at(-1).body.messages).includes("then name the files");
+  };
+  const removal = `plugin uninstall skillops@skillops${option}`;
+  const advice = async (...args) => (await host.skillops(...args, "--json")).stdout;
+
+  for (const args of [["guard", "enable", "bulk-staging"], ["doctor"]]) {
+    expect(await advice(...args)).toContain(`\`claude ${removal}\`, then \`skillops install\``);
+  }
+  for (const args of [["install", "--yes"], ["guard", "enable", "bulk-staging"], ["guard", "list"], ["doctor"]]) {
+    expect(await advice(...args)).toContain(`\`claude ${removal}\`.`);
+  }
+  expect((await host.skillops("doctor")).status).toBe(1);
+  expect(await isBlocked()).toBe(false);
+
+  await host.claude("plugin", "disable", "skillops@skillops", "--scope", scope);
+  expect(await advice("guard", "list")).toContain(removal);
+  expect(await isBlocked()).toBe(false);
+
+  expect(await host.claude(...removal.split(" "))).toMatchObject({ status: 0 });
+  expect((await host.json("guard", "list")).obstacle).toBeNull();
+  expect(await isBlocked()).toBe(true);
+  expect((await host.json("doctor")).problems).toEqual([]);
 });

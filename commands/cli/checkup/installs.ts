@@ -5,7 +5,7 @@ import { GUARD_NAMES, type GuardConfig, isOnAnywhere } from "../../../data-schem
 import type { Places } from "../../../data-schema/places.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../../../observers/host-plugins.ts";
-import { NOT_UTF8 } from "../../../observers/host-settings.ts";
+import { NOT_UTF8, type SettingsFile, settingEntry } from "../../../observers/host-settings.ts";
 import { version } from "../../../package.json";
 import { outdatedFiles } from "../installation/copy.ts";
 import { type InstallScope, installFolder, scopeOption } from "../installation/location.ts";
@@ -15,13 +15,24 @@ import { type Check, decidingFile, error, type Problem, warning } from "./check.
 export interface Install extends Plugin {
   /** Set for a copy that `skillops install` made. */
   readonly scope?: InstallScope;
+  readonly isFromMarketplace?: boolean;
 }
 
-/** The copies of skillops that a session in the working folder could load. */
-export function findInstalls(places: Places): Install[] {
-  const fromMarketplace = readInstalledPlugins(places, []).filter(
-    ({ project }) => project === undefined || project === process.cwd(),
-  );
+export interface Obstacle {
+  readonly reason: string;
+  readonly fix: string;
+}
+
+export const NOT_INSTALLED: Obstacle = {
+  reason: "The guards' hooks are not installed.",
+  fix: "Run `skillops install`.",
+};
+
+/** The copies of skillops that a session in the working folder finds, in the order in which the host prefers them. */
+export function findCopies(places: Places): Install[] {
+  const fromMarketplace = readInstalledPlugins(places, [])
+    .filter(({ project }) => project === undefined || project === process.cwd())
+    .map((plugin) => ({ ...plugin, isFromMarketplace: true }));
   const inFolders = (["user", "project"] as const).flatMap((scope): Install[] => {
     const folder = installFolder(places, scope);
     if (scope === "project" && folder === installFolder(places, "user")) return [];
@@ -29,6 +40,32 @@ export function findInstalls(places: Places): Install[] {
     return plugin ? [{ ...plugin, scope: readReceipt(folder) && scope }] : [];
   });
   return [...fromMarketplace, ...inFolders].filter(({ name }) => name === "skillops");
+}
+
+/** The copies that the host would load. One from a marketplace takes the name from the rest, even while it is disabled. */
+export const findInstalls = (places: Places): Install[] =>
+  findCopies(places).filter(({ isFromMarketplace }, index) => isFromMarketplace || index === 0);
+
+function removalOf({ id, project }: Install, settings: readonly SettingsFile[]): string {
+  const naming = settings.find(
+    (file) => file.scope !== "user" && settingEntry([file], "enabledPlugins", id) !== undefined,
+  );
+  return `\`claude plugin uninstall ${shellWord(id)}${project ? ` --scope ${naming?.scope ?? "project"}` : ""}\``;
+}
+
+/** Guards run only from a copy that `install` made, and none is loaded beside a plugin from a marketplace. */
+export function marketplaceObstacle(
+  copies: readonly Install[],
+  settings: readonly SettingsFile[],
+): Obstacle | undefined {
+  const plugins = copies.filter(({ isFromMarketplace }) => isFromMarketplace);
+  if (!plugins[0]) return undefined;
+  const shadowed = copies.find(({ scope }) => scope);
+  const removals = plugins.map((plugin) => removalOf(plugin, settings)).join(" and ");
+  return {
+    reason: `Claude Code loads ${plugins[0].id}${shadowed ? ` in place of ${shadowed.root}` : ""}, and a plugin from a marketplace cannot run guards.`,
+    fix: `Run ${removals}${shadowed ? "" : ", then `skillops install`"}.`,
+  };
 }
 
 function problemsOf({ id, root, release, scope }: Install, config: GuardConfig): Problem[] {
@@ -43,18 +80,27 @@ function problemsOf({ id, root, release, scope }: Install, config: GuardConfig):
   return outdated.length > 0 ? [error(`${root} is out of date or damaged: ${outdated.join(", ")}.`, fix)] : [];
 }
 
-export const checkInstall: Check = async ({ installs, places }) => {
+export const checkInstall: Check = async ({ installs, places, settings }) => {
   if (installs.length === 0) {
     const message = "skillops is not installed in Claude Code, so nothing is recorded as it happens.";
     return { found: "none", problems: [error(message, "`skillops install`")] };
   }
   const { config } = await loadConfig(places);
   const problems = installs.flatMap((install) => problemsOf(install, config));
+  const copies = findCopies(places);
   const guards = GUARD_NAMES.filter((name) => isOnAnywhere(config, name));
+  const obstacle = marketplaceObstacle(copies, settings);
   if (guards.length > 0 && !installs.some(({ scope }) => scope)) {
-    problems.push(error(`A plugin from a marketplace cannot run guards: ${guards.join(", ")}.`, "`skillops install`"));
+    const { reason, fix } = obstacle ?? NOT_INSTALLED;
+    problems.push(error(`${reason} These do nothing: ${guards.join(", ")}.`, fix));
+  } else if (obstacle && copies.some(({ scope }) => scope)) {
+    problems.push(warning(obstacle.reason, obstacle.fix));
   }
-  return { found: installs.map(({ release, root }) => `${release} in ${root}`).join("; "), problems };
+  const found = copies.map(
+    ({ release, root }) =>
+      `${release} in ${root}${installs.some((loaded) => loaded.root === root) ? "" : " (not loaded)"}`,
+  );
+  return { found: found.join("; "), problems };
 };
 
 export const checkHooksEnabled: Check = (setup) => {

@@ -17,6 +17,7 @@ import { type Item, toned } from "../output/document.ts";
 import { print, printJson } from "../output/print.ts";
 import { openWorkspace } from "../workspace.ts";
 import { guardNamed } from "./name.ts";
+import { obstacleToGuards } from "./obstacle.ts";
 
 interface GuardReport {
   readonly name: GuardName;
@@ -61,7 +62,7 @@ function reportOn(name: GuardName, config: GuardConfig, library: Library, projec
   };
 }
 
-function itemFor(report: GuardReport, now: number): Item {
+function itemFor(report: GuardReport, now: number, canRun: boolean): Item {
   const { name, summary, enabled, enabledForUser, exceptions, fires, lastFire, rules, skills } = report;
   const others = exceptions.map((root) => path.basename(root)).join(", ");
   const state = enabledForUser ? `on${others && `, except in ${others}`}` : others ? `on in ${others}` : "off";
@@ -72,8 +73,8 @@ function itemFor(report: GuardReport, now: number): Item {
   const caught =
     lastFire && `Fired ${plural(fires, "time")} (${counted(rules)}). Latest: ${ago(Date.parse(lastFire), now)}.`;
   return {
-    marker: enabled ? toned("good", "✓") : toned("faint", "-"),
-    text: [toned("strong", name), `: ${state}`],
+    marker: enabled ? (canRun ? toned("good", "✓") : toned("warn", "!")) : toned("faint", "-"),
+    text: [toned("strong", name), `: ${state}${enabled && !canRun ? ", but not running" : ""}`],
     notes: [
       toned("faint", `${summary}.`),
       ...(caught ? [caught] : enabled ? ["It has caught nothing."] : []),
@@ -87,9 +88,11 @@ export async function listGuards(given: string | undefined, options: HistoryOpti
   const { places, library, project } = await openWorkspace(options);
   const { config } = await loadConfig(places);
   const guards = names.map((name) => reportOn(name, config, library, library.selection.project ?? project));
-  if (options.json) return printJson({ guards });
+  const obstacle = guards.some(({ enabled }) => enabled) ? obstacleToGuards(places) : undefined;
+  if (options.json) return printJson({ guards, obstacle: obstacle ?? null });
   await print([
-    { items: guards.map((report) => itemFor(report, library.now)) },
+    { items: guards.map((report) => itemFor(report, library.now, obstacle === undefined)) },
+    obstacle !== undefined && { text: `No guard is running. ${obstacle.reason} ${obstacle.fix}` },
     guards.some(({ enabled }) => !enabled) && { text: "`skillops guard enable <name>` turns one on." },
   ]);
 }

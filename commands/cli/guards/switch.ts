@@ -14,10 +14,11 @@ import { findPlaces, type Places } from "../../../data-schema/places.ts";
 import { oneLine } from "../../../data-schema/text/printable.ts";
 import { findCheckout } from "../../../observers/skills/project-root.ts";
 import { version } from "../../../package.json";
-import { findInstalls } from "../checkup/installs.ts";
+import { findCopies, findInstalls, NOT_INSTALLED } from "../checkup/installs.ts";
 import { outdatedFiles, writeCopy } from "../installation/copy.ts";
 import { print, printJson } from "../output/print.ts";
 import { guardNamed } from "./name.ts";
+import { obstacleToGuards } from "./obstacle.ts";
 import { saveSettings } from "./save.ts";
 
 export interface SwitchOptions {
@@ -87,7 +88,7 @@ async function change(name: GuardName, options: SwitchOptions, wanted: boolean):
     if (wanted || current.enabled) saveSettings(places, name, project, { enabled, ...given });
     const { config } = await loadConfig(places);
     // Another release is left for `install` to replace, which asks first.
-    const installs = findInstalls(places).flatMap(({ root, scope, release }) =>
+    const installs = findCopies(places).flatMap(({ root, scope, release }) =>
       scope && release === version ? root : [],
     );
     const rewired = installs.filter((root) => outdatedFiles(root, config).length > 0);
@@ -100,15 +101,22 @@ async function change(name: GuardName, options: SwitchOptions, wanted: boolean):
   const exceptions = project
     ? []
     : Object.keys(config.projectGuards).filter((root) => isOn(config, name, root) !== enabled);
-  const onceOn = installs.length === 0 ? "after-install" : rewired.length > 0 ? "next-session" : "now";
+  const isCurrent = findInstalls(places).some(({ root }) => installs.includes(root));
+  const obstacle = enabled ? (obstacleToGuards(places) ?? (isCurrent ? undefined : NOT_INSTALLED)) : undefined;
+  const waits = obstacle === NOT_INSTALLED ? "after-install" : "not-loaded";
+  const onceOn = obstacle ? waits : rewired.length > 0 ? "next-session" : "now";
   const effect = enabled ? onceOn : "now";
-  if (options.json) return printJson({ guard: name, enabled, project: project ?? null, exceptions, effect, installs });
+  if (options.json) {
+    const result = { guard: name, enabled, project: project ?? null, exceptions, effect, installs };
+    return printJson({ ...result, obstacle: obstacle ?? null });
+  }
   const when = {
     now: enabled
       ? "Its hooks were already installed, so it applies from the next call in the sessions that loaded them."
       : "That applies at once, in open sessions too.",
     "next-session": "It applies to Claude Code sessions that start from now on.",
     "after-install": "It does nothing yet: run `skillops install`, then start a new Claude Code session.",
+    "not-loaded": `It does nothing yet. ${obstacle?.reason} ${obstacle?.fix} Then start a new Claude Code session.`,
   }[effect];
   await print([
     { text: `${name} is ${enabled ? "on" : "off"} ${project ? `in ${project}` : "for you"}. ${when}` },

@@ -6,6 +6,10 @@ import { history } from "../../support/history.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
 const ADD_ALL = { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command: "git add -A" } };
+const SETTINGS = ".claude/settings.json";
+const MARKETPLACE = {
+  ".claude/plugins/installed_plugins.json": { plugins: { "skillops@skillops": [{ installPath: "/cache/skillops" }] } },
+};
 
 /** By event, the matcher of the installed entry that starts the guards. */
 const wired = (box) =>
@@ -28,6 +32,21 @@ describe("guard enable and disable", () => {
     expect(box.run(["doctor"]).stdout).not.toContain("out of date");
     box.json("guard", "disable", "compaction-handoff");
     expect(wired(box)).toEqual({});
+  });
+
+  test.each([
+    ["claude plugin uninstall skillops@skillops", MARKETPLACE],
+    ["claude plugin enable skillops@skills-dir", { [SETTINGS]: { enabledPlugins: { "skillops@skills-dir": false } } }],
+    ['Remove "disableAllHooks"', { [SETTINGS]: { disableAllHooks: true } }],
+  ])("never report as running a guard that waits for: %s", (fix, files) => {
+    const box = sandbox(files);
+    const said = (...args) => box.run(args).stdout.replace(/\s+/g, " ");
+    expect(said("install", "--yes")).toContain(fix);
+    expect(said("guard", "enable", "bulk-staging")).toContain(fix);
+    expect(box.json("guard", "enable", "bulk-staging").effect).toBe("not-loaded");
+    expect(said("guard", "list")).toContain("bulk-staging: on, but not running");
+    expect(said("guard", "list")).toContain(fix);
+    expect(said("doctor")).toContain(fix);
   });
 
   test("--project applies to that project and its folders, and writes nothing in it", async () => {
