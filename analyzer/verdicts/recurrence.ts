@@ -33,6 +33,8 @@ export function checkFindings(era: Era, current: readonly Finding[] | undefined)
 
       function status(): FindingCheck["status"] {
         if (recurrences > 0) return "recurred";
+        // The rule took the failing command out of this very text, though the old runs keep the finding listed.
+        if (current && mechanical && kind === "recurring-error") return "fixed";
         if (isListed === false && (mechanical || !shows)) return "fixed";
         if (isListed && !shows) return "present";
         return runs > 0 ? "not-recurred" : "unchecked";

@@ -14,16 +14,25 @@ export function describeCheck({ kind, status, recurrences, runs }: FindingCheck)
     "not-recurred": `has not come back in ${plural(runs, "run")}`,
     unchecked: "has not been put to the test",
   };
+  if (kind === "recurring-error" && status === "fixed") {
+    const since = runs === 0 ? "no run has tested that yet" : `the error ${outcome["not-recurred"]}`;
+    return `the skill's text no longer has the failing command, and ${since}`;
+  }
   return `the ${kind} finding ${outcome[status]}`;
 }
 
 const MOSTLY_WORKING = 0.6;
 const WORST_FIRST: readonly FindingCheck["status"][] = ["recurred", "present", "not-recurred", "fixed"];
 
-const mostTelling = (checks: readonly FindingCheck[]): FindingCheck | undefined =>
-  WORST_FIRST.flatMap((wanted) => checks.filter(({ status }) => status === wanted))[0];
+const isUntested = ({ kind, status, runs }: FindingCheck): boolean =>
+  runs === 0 && (status === "unchecked" || kind === "recurring-error");
 
-const isUnsolved = (check: FindingCheck | undefined): boolean =>
+/** That a finding is untested is news only while the version can still get runs. */
+const mostTelling = ({ findings, state }: Facts): FindingCheck | undefined =>
+  WORST_FIRST.flatMap((wanted) => findings.filter(({ status }) => status === wanted))[0] ??
+  (state === "current" ? findings[0] : undefined);
+
+export const isUnsolved = (check: FindingCheck | undefined): boolean =>
   check?.status === "recurred" || check?.status === "present";
 
 function shortage({ before, after, limit, runsNeeded, state }: Facts): string {
@@ -63,7 +72,7 @@ function conclusion(facts: Facts): string {
 }
 
 export function summaryOf(facts: Facts): string {
-  const check = mostTelling(facts.findings);
+  const check = mostTelling(facts);
   const isOpen = facts.verdict === "NOT ENOUGH DATA";
   const clauses = [conclusion(facts)];
   if (check && isOpen) clauses.unshift(describeCheck(check));
@@ -81,7 +90,7 @@ export const NO_LONGER_IN_USE = "Nothing to do: this version is no longer in use
 export function nextStepOf(facts: Facts): string {
   const { verdict, state, rollback, source } = facts;
   const command = (name: string): string => `\`skillops ${name} ${shellWord(facts.label)}\``;
-  const check = mostTelling(facts.findings);
+  const check = mostTelling(facts);
   if (state !== "current") return NO_LONGER_IN_USE;
   if (rollback) return `Restore the old version: \`${rollback}\`.`;
   if (verdict === "DEGRADED") {
@@ -92,6 +101,7 @@ export function nextStepOf(facts: Facts): string {
   if (verdict === "IMPROVED") return "Keep it.";
   const stillFails = verdict === "NO CHANGE" && (facts.after.success?.rate ?? 1) < MOSTLY_WORKING;
   if (isUnsolved(check) || stillFails) return `Try another fix: ${command("improve")}.`;
+  if (facts.findings.some(isUntested)) return `Use it, then run ${command("evaluate")} again.`;
   if (verdict === "NO CHANGE" || check?.status === "fixed") return "Keep it: nothing shows that it does harm.";
   return facts.limit === "earlier-runs"
     ? `Keep using it, and watch for findings in ${command("audit")}.`

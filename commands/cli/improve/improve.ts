@@ -1,6 +1,9 @@
 import { type EvidencePack, hasEvidence } from "../../../analyzer/amendments/pack.ts";
+import type { Finding } from "../../../analyzer/findings/finding.ts";
 import { findSkill } from "../../../analyzer/library/find-skill.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
+import { evaluateLatest } from "../../../analyzer/verdicts/evaluate.ts";
+import { isUnsolved } from "../../../analyzer/verdicts/wording.ts";
 import { Refusal } from "../../../data-schema/errors.ts";
 import { plural } from "../../../data-schema/text/figures.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
@@ -20,10 +23,28 @@ export interface ImproveOptions extends HistoryOptions {
   readonly timeout: number;
 }
 
-function whyNoProposal({ label, installed }: Skill, evidence: EvidencePack, { draft }: ImproveOptions): string {
+/** Whether the latest amendment answered each of the findings, so that only its runs can add anything. */
+function awaitsRuns(skill: Skill, findings: readonly Finding[]): boolean {
+  const answered = evaluateLatest(skill, findings)?.findings.filter((check) => !isUnsolved(check)) ?? [];
+  const isAnswered = ({ kind, subject }: Finding): boolean =>
+    answered.some((check) => check.kind === kind && check.subject === subject);
+  return findings.length > 0 && findings.every(isAnswered);
+}
+
+function whyNoProposal(
+  skill: Skill,
+  findings: readonly Finding[],
+  evidence: EvidencePack,
+  { draft }: ImproveOptions,
+): string {
+  const { label, installed } = skill;
   if (!installed) return "It is not installed here, so there is no text to change.";
   if (draft) return "Claude found no change that the evidence supports.";
   const name = shellWord(label);
+  if (awaitsRuns(skill, findings)) {
+    const which = findings.length > 1 ? "These findings were" : "This finding was";
+    return `${which} answered by an amendment that awaits runs. Use the skill, then see \`skillops evaluate ${name}\`.`;
+  }
   if (!hasEvidence(evidence)) {
     return `There is no evidence to improve it from. Use it first, or say what is wrong: \`skillops feedback ${name} bad <note>\`.`;
   }
@@ -62,7 +83,7 @@ export async function improve(name: string, options: ImproveOptions): Promise<vo
       evidence.amendments.some(({ isCurrent, verdict }) => isCurrent && verdict === "DEGRADED") && {
         text: `Its latest change made it worse. \`skillops rollback ${shellWord(skill.label)}\` undoes that.`,
       },
-      proposals.length === 0 && !failure && { text: whyNoProposal(skill, evidence, options) },
+      proposals.length === 0 && !failure && { text: whyNoProposal(skill, findings, evidence, options) },
       proposals.length > 1 && { text: "Each is made for the text as it is now. After applying one, run this again." },
       caveats(workspace),
     ]);

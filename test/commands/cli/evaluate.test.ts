@@ -216,6 +216,7 @@ describe("an amendment", () => {
 
   test("with too few earlier runs leads with whether its finding came back", () => {
     const { box } = amended();
+    expect(box.latest().summary).toMatch(/^The recurring-error finding has not been put to the test; too few/);
     box.use(NEW, "+++?");
     expect(box.latest()).toMatchObject({
       source: "amendment",

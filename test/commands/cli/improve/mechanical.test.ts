@@ -120,6 +120,30 @@ test.each([
   expect(proposals(stumbling(`\`${commands[0]}\``, commands, sessions))).toEqual([]);
 });
 
+test("a replaced command is confirmed at once, and awaits runs until the error comes back", () => {
+  const box = stumbling("`python a.py`", PYTHON);
+  applyOnly(box);
+  const latest = () => box.json("evaluate", "greet").evaluations[0];
+  const advice = () => box.run(["improve", "greet"]).stdout.replace(/\s+/g, " ");
+  const use = (work) =>
+    box.session((session) => work(session.typed("greet", { dir: box.at(""), body: "`python3 a.py`" })).say(), {
+      start: Date.now(),
+    });
+  expect(latest()).toMatchObject({
+    findings: [{ status: "fixed", runs: 0 }],
+    summary: expect.stringMatching(
+      /^The skill's text no longer has the failing command, and no run has tested that yet;/,
+    ),
+    next: "Use it, then run `skillops evaluate greet` again.",
+  });
+  expect(advice()).toContain("This finding was answered by an amendment that awaits runs.");
+  use((session) => session.bash(PYTHON[2]));
+  expect(latest().summary).toContain("the failing command, and the error has not come back in 1 run;");
+  use((session) => session.bash(PYTHON[0], PYTHON[1]));
+  expect(latest().findings).toMatchObject([{ status: "recurred" }]);
+  expect(advice()).toContain("No rule has a fix to propose.");
+});
+
 test("a fix that was rolled back is not proposed again, even for a text that has changed since", () => {
   const box = stumbling("`python a.py`", PYTHON);
   applyOnly(box);
