@@ -1,6 +1,6 @@
 import { groupBy } from "../../data-schema/group.ts";
 import type { Finding } from "../findings/finding.ts";
-import type { Skill } from "../library/model.ts";
+import type { Run, Skill } from "../library/model.ts";
 import { isObserved } from "../library/versions.ts";
 import { erasOf } from "../verdicts/eras.ts";
 import { evaluateChanges } from "../verdicts/evaluate.ts";
@@ -27,7 +27,7 @@ export interface HistoryEntry {
   readonly amendment: string | null;
   readonly current: boolean;
   readonly rolledBack: boolean;
-  /** Of the version as a whole, in all the periods that it was in force. */
+  /** Of this period alone, where a version was in force more than once. */
   readonly runs: number;
   readonly successes: number;
   readonly failures: number;
@@ -42,32 +42,43 @@ function sourceOf({ scope }: Skill, { amendment, origin }: Step, index: number):
   return scope === "plugin" ? "plugin-update" : "edit";
 }
 
+type Period = Omit<HistoryEntry, "runs" | "successes" | "failures">;
+
+/** A run belongs to the latest period of its version that had begun, or else to the first. `periods` is oldest first. */
+function withRuns(periods: readonly Period[], runs: readonly Run[]): HistoryEntry[] {
+  const byVersion = groupBy(periods, ({ version }) => version);
+  const byPeriod = groupBy(runs, ({ version, time }) => {
+    const own = version === null ? undefined : byVersion.get(version);
+    return own?.findLast(({ ts }) => Date.parse(ts) <= time) ?? own?.[0];
+  });
+  return periods.map((period) => {
+    const outcomes = (byPeriod.get(period) ?? []).map(({ outcome }) => outcome);
+    return {
+      ...period,
+      runs: outcomes.length,
+      successes: outcomes.filter((outcome) => outcome === "success").length,
+      failures: outcomes.filter((outcome) => outcome === "failure").length,
+    };
+  });
+}
+
 /** Every version that the skill has had, oldest first. `findings` are the current ones. */
 export function historyOf(skill: Skill, findings: readonly Finding[]): HistoryEntry[] {
   const steps = timelineOf(skill);
   const evaluations = evaluateChanges(skill, findings);
-  const runsByVersion = groupBy(skill.runs, ({ version }) => version);
 
   function recordOf(version: string, time: number, amendment: string | null) {
-    const outcomes = (runsByVersion.get(version) ?? []).map(({ outcome }) => outcome);
     const distance = ({ ts }: { readonly ts: string }): number => Math.abs(Date.parse(ts) - time);
     const [evaluation] = evaluations
       .filter((each) => each.after.version === version && each.amendment === amendment)
       .sort((a, b) => distance(a) - distance(b));
-    return {
-      ts: new Date(time).toISOString(),
-      amendment,
-      runs: outcomes.length,
-      successes: outcomes.filter((outcome) => outcome === "success").length,
-      failures: outcomes.filter((outcome) => outcome === "failure").length,
-      verdict: evaluation?.verdict ?? null,
-    };
+    return { ts: new Date(time).toISOString(), amendment, verdict: evaluation?.verdict ?? null };
   }
 
-  const stored = steps.flatMap((step, index): HistoryEntry[] => {
+  const stored = steps.flatMap((step, index): Period[] => {
     const { version, number, time, amendment, label } = step;
     if (version === NO_SKILL && !amendment) return [];
-    const entry: HistoryEntry = {
+    const entry: Period = {
       number,
       version: version === NO_SKILL ? null : version,
       source: sourceOf(skill, step, index),
@@ -81,6 +92,7 @@ export function historyOf(skill: Skill, findings: readonly Finding[]): HistoryEn
   const unstored = { number: null, source: "observed", reason: null, current: false, rolledBack: false } as const;
   const observed = erasOf(skill)
     .filter(({ version }) => isObserved(version))
-    .map(({ version, time }): HistoryEntry => ({ ...unstored, version, ...recordOf(version, time, null) }));
-  return [...stored, ...observed].sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+    .map(({ version, time }): Period => ({ ...unstored, version, ...recordOf(version, time, null) }));
+  const periods = [...stored, ...observed].sort((a, b) => Date.parse(a.ts) - Date.parse(b.ts));
+  return withRuns(periods, skill.runs);
 }

@@ -63,6 +63,7 @@ export function evaluateTrial(skill: Skill, trial: TrialRecord): Evaluation {
     compared: { before: tally(before), after: tally(after), restored: false },
     limit: verdict === "NOT ENOUGH DATA" ? "later-runs" : null,
     runsNeeded: null,
+    precedent: null,
     findings: [],
     modelChanged: false,
     summary: summaryOf(verdict, before, after, status === "running"),

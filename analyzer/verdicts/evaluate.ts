@@ -6,7 +6,7 @@ import { isObserved } from "../library/versions.ts";
 import { compareRuns, HORIZON, runsNeeded } from "./before-after.ts";
 import { type Era, erasOf } from "./eras.ts";
 import { evaluateTrial } from "./evaluate-trial.ts";
-import type { Evaluation } from "./evaluation.ts";
+import type { Evaluation, Precedent } from "./evaluation.ts";
 import { checkFindings } from "./recurrence.ts";
 import { observationsOf, sideOf } from "./side.ts";
 import { type Facts, NO_LONGER_IN_USE, nextStepOf, summaryOf } from "./wording.ts";
@@ -59,7 +59,23 @@ const tallyOf = (runs: readonly Run[]): { successes: number; runs: number } => (
   runs: runs.length,
 });
 
-function evaluateChange(skill: Skill, change: Change, findings: readonly Finding[]): Evaluation {
+function precedentOf(change: Change, all: readonly Change[]): Precedent | null {
+  const pair = [change.from, change.era.version];
+  for (const { era, from, earlier } of all.slice(0, all.indexOf(change)).reverse()) {
+    if (!pair.includes(from) || !pair.includes(era.version)) continue;
+    const later = judged(era);
+    const { verdict } = compareRuns(observationsOf(earlier), observationsOf(later));
+    if (verdict !== "NOT ENOUGH DATA") return { verdict, isUndone: era.version === change.from, ...tallyOf(later) };
+  }
+  return null;
+}
+
+function evaluateChange(
+  skill: Skill,
+  change: Change,
+  all: readonly Change[],
+  findings: readonly Finding[],
+): Evaluation {
   const { era, from, earlier } = change;
   const later = judged(era);
   const series = [observationsOf(earlier), observationsOf(later)] as const;
@@ -75,6 +91,7 @@ function evaluateChange(skill: Skill, change: Change, findings: readonly Finding
   const own = findings.filter(
     ({ key }) => key === skill.key || key === skillKey({ scope: "unknown", name: skill.name }),
   );
+  const restore = canRestore ? `skillops rollback ${shellWord(skill.label)} ${from}` : null;
   const facts: Facts = {
     skill: skill.name,
     key: skill.key,
@@ -95,12 +112,12 @@ function evaluateChange(skill: Skill, change: Change, findings: readonly Finding
     },
     limit: needed === undefined ? null : needed === null ? "earlier-runs" : "later-runs",
     runsNeeded: isCurrent ? (needed ?? null) : null,
+    precedent: isCurrent && verdict === "NOT ENOUGH DATA" ? precedentOf(change, all) : null,
     findings: checkFindings(era, isCurrent && skill.installed ? own : undefined),
     modelChanged: before.model !== null && after.model !== null && before.model !== after.model,
-    rollback:
-      verdict === "DEGRADED" && isCurrent && canRestore ? `skillops rollback ${shellWord(skill.label)} ${from}` : null,
+    rollback: verdict === "DEGRADED" && isCurrent ? restore : null,
   };
-  return { ...facts, summary: summaryOf(facts), next: nextStepOf(facts) };
+  return { ...facts, summary: summaryOf(facts), next: nextStepOf(facts, restore) };
 }
 
 /** A change of version or a trial, not yet judged. */
@@ -111,7 +128,8 @@ interface Entry {
 
 /** Oldest first, and a running trial last. */
 function entriesOf(skill: Skill, findings: readonly Finding[]): Entry[] {
-  const changes = new Set(changesOf(skill));
+  const all = changesOf(skill);
+  const changes = new Set(all);
   const trials = skill.trials.map((trial): Entry => {
     const evaluation = evaluateTrial(skill, trial);
     const { ts, end } = trial;
@@ -127,7 +145,7 @@ function entriesOf(skill: Skill, findings: readonly Finding[]): Entry[] {
   return [
     ...[...changes].map((change) => ({
       time: change.era.time,
-      evaluate: () => evaluateChange(skill, change, findings),
+      evaluate: () => evaluateChange(skill, change, all, findings),
     })),
     ...trials,
   ].sort((a, b) => a.time - b.time);

@@ -47,6 +47,16 @@ export interface TrialFacts {
   readonly ended: string | null;
 }
 
+/** The verdict on an earlier change between the same two versions. */
+export interface Precedent {
+  readonly verdict: Verdict;
+  /** It went the other way, so this change undoes it. */
+  readonly isUndone: boolean;
+  /** The runs after it. */
+  readonly successes: number;
+  readonly runs: number;
+}
+
 /** One change of version, or one trial, judged. Plain data. */
 export interface Evaluation {
   readonly skill: string;
@@ -76,6 +86,8 @@ export interface Evaluation {
   /** For `NOT ENOUGH DATA`: which side is short of runs, and about how many more the current version needs. */
   readonly limit: "earlier-runs" | "later-runs" | null;
   readonly runsNeeded: number | null;
+  /** Only for a current version that has no verdict of its own yet. */
+  readonly precedent: Precedent | null;
   readonly findings: readonly FindingCheck[];
   readonly modelChanged: boolean;
   /** One plain sentence, and what to do. Neither repeats the skill's name, except in a command. */

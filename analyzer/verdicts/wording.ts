@@ -1,6 +1,6 @@
 import { percent, plural } from "../../data-schema/text/figures.ts";
 import { shellWord } from "../../data-schema/text/printable.ts";
-import type { Evaluation, FindingCheck } from "./evaluation.ts";
+import type { Evaluation, FindingCheck, Precedent } from "./evaluation.ts";
 import { LARGE_EFFECT_POINTS } from "./verdict.ts";
 
 export type Facts = Omit<Evaluation, "summary" | "next">;
@@ -71,12 +71,18 @@ function conclusion(facts: Facts): string {
   }
 }
 
+function describePrecedent({ verdict, isUndone, successes, runs }: Precedent): string {
+  const result = `judged ${verdict}, with ${successes} of ${plural(runs, "run")} succeeding`;
+  return isUndone ? `it undoes a change that was ${result}` : `the same change was made before and ${result}`;
+}
+
 export function summaryOf(facts: Facts): string {
   const check = mostTelling(facts);
   const isOpen = facts.verdict === "NOT ENOUGH DATA";
   const clauses = [conclusion(facts)];
   if (check && isOpen) clauses.unshift(describeCheck(check));
   else if (check) clauses.push(describeCheck(check));
+  if (facts.precedent) clauses.push(describePrecedent(facts.precedent));
   if (facts.modelChanged) {
     const change = `the model also changed, from ${facts.before.model} to ${facts.after.model}`;
     clauses.push(isOpen || facts.verdict === "NO CHANGE" ? change : `${change}, and may be the cause`);
@@ -87,8 +93,9 @@ export function summaryOf(facts: Facts): string {
 
 export const NO_LONGER_IN_USE = "Nothing to do: this version is no longer in use.";
 
-export function nextStepOf(facts: Facts): string {
-  const { verdict, state, rollback, source } = facts;
+/** `restore` is the command that brings back the version before the change, if one can. */
+export function nextStepOf(facts: Facts, restore: string | null): string {
+  const { verdict, state, rollback, source, precedent } = facts;
   const command = (name: string): string => `\`skillops ${name} ${shellWord(facts.label)}\``;
   const check = mostTelling(facts);
   if (state !== "current") return NO_LONGER_IN_USE;
@@ -99,6 +106,10 @@ export function nextStepOf(facts: Facts): string {
       : `The old text was never stored, so undo the change by hand, or amend it: ${command("improve")}.`;
   }
   if (verdict === "IMPROVED") return "Keep it.";
+  if (precedent?.verdict === (precedent?.isUndone ? "IMPROVED" : "DEGRADED")) {
+    const way = restore ? `Restore it: \`${restore}\`` : `Go back to it, or amend this one: ${command("improve")}`;
+    return `The text before this change did better. ${way}.`;
+  }
   const stillFails = verdict === "NO CHANGE" && (facts.after.success?.rate ?? 1) < MOSTLY_WORKING;
   if (isUnsolved(check) || stillFails) return `Try another fix: ${command("improve")}.`;
   if (facts.findings.some(isUntested)) return `Use it, then run ${command("evaluate")} again.`;

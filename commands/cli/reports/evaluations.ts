@@ -119,8 +119,8 @@ function waitingTable(evaluations: readonly Evaluation[]): Block {
 }
 
 export function evaluationsOverview(workspace: Workspace, evaluations: readonly Evaluation[]): Document {
-  const isWaiting = ({ verdict, findings, trial }: Evaluation): boolean =>
-    verdict === "NOT ENOUGH DATA" && findings.length === 0 && !trial;
+  const isWaiting = ({ verdict, findings, trial, precedent }: Evaluation): boolean =>
+    verdict === "NOT ENOUGH DATA" && findings.length === 0 && !trial && !precedent;
   const waiting = evaluations.filter(isWaiting);
   const told = Object.keys(TONES).flatMap((verdict) =>
     evaluations.filter((each) => each.verdict === verdict && !isWaiting(each)),

@@ -157,6 +157,30 @@ describe("a change", () => {
     ]);
   });
 
+  test("that undoes or repeats an earlier one recalls its verdict, and history counts each period once", () => {
+    const box = deployments();
+    const old = box.edit(OLD);
+    box.use(OLD, "-+-----+-");
+    const better = box.edit(NEW);
+    box.use(NEW, "++++++++");
+    box.record({ action: "rollback", from: better, to: box.edit(OLD) });
+    expect(box.latest()).toMatchObject({
+      summary: expect.stringContaining("it undoes a change that was judged IMPROVED, with 8 of 8 runs succeeding"),
+      next: `The text before this change did better. Restore it: \`skillops rollback deploy ${better}\`.`,
+      rollback: null,
+    });
+    box.use(OLD, "-");
+    box.record({ from: old, to: box.edit(NEW) });
+    expect(box.text()).toContain("the same change was made before and judged IMPROVED, with 8 of 8 runs succeeding");
+    expect(box.latest().next).toMatch(/^Keep using it/);
+    expect(box.json("history", "deploy").versions.map(({ number, runs }) => [number, runs])).toEqual([
+      [1, 9],
+      [2, 8],
+      [1, 1],
+      [2, 0],
+    ]);
+  });
+
   test("is one change while sessions briefly use both texts", () => {
     const box = deployments();
     box.use(OLD, "-----");

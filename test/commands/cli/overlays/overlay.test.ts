@@ -31,8 +31,8 @@ test("overlays stack and roll back as any amendment does, and the plugin's files
   box.rollback("v1");
   expect(await box.use()).toBe("Start. Old. End.");
   expect(box.versions().map(({ number, runs, rolledBack }) => [number, runs, rolledBack])).toEqual([
-    [1, 1, false],
-    [2, 1, true],
+    [1, 0, false],
+    [2, 0, true],
     [3, 1, true],
     [2, 1, false],
     [1, 1, false],
