@@ -174,8 +174,9 @@ test.for([".claude", "project/.claude"])("a trial in %s serves both arms and att
 
 test("/improve-skill starts, shows and adopts a trial, each change with the person's approval", async () => {
   const file = `.claude/${LINT}`;
-  const host = await startInstalledHost({ [file]: lint(OLD), "new.md": lint(NEW) });
-  await host.json("amend", "lint", "--from", path.join(host.home, "new.md"), "--reason", "Better", "--dry-run");
+  const [eaten, escaped] = [lint("Run `awk '{print $1}'`."), lint("Run `awk '{print \\$1}'`.")];
+  const host = await startInstalledHost({ [file]: eaten });
+  const [{ reason }] = (await host.json("improve", "lint")).proposals;
   const evidenceIn = (prompt) => JSON.parse([...prompt.matchAll(/<evidence>\n([^<]*)/g)].at(-1)[1]);
   const running =
     (step, more = "") =>
@@ -191,10 +192,10 @@ test("/improve-skill starts, shows and adopts a trial, each change with the pers
   expect(await statuses()).toEqual([]);
   await host.print("/improve-skill lint", [running("amend", " --trial")], ["--allowedTools", "Bash"]);
   const { prompt } = await host.print("/improve-skill lint", [running("trial adopt"), running("trial stop")]);
-  expect(evidenceIn(prompt).trial).toMatchObject({ reason: "Better", verdict: "NOT ENOUGH DATA" });
-  expect([await statuses(), host.read(file)]).toEqual([["running"], lint(OLD)]);
+  expect(evidenceIn(prompt).trial).toMatchObject({ reason, verdict: "NOT ENOUGH DATA" });
+  expect([await statuses(), host.read(file)]).toEqual([["running"], eaten]);
   await host.print("/improve-skill lint", [running("trial adopt")], ["--allowedTools", "Bash"]);
-  expect([await statuses(), host.read(file)]).toEqual([["adopted"], lint(NEW)]);
+  expect([await statuses(), host.read(file)]).toEqual([["adopted"], escaped]);
 });
 
 test("a harmful candidate stops being served, with no command from the person", async () => {
