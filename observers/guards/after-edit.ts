@@ -1,7 +1,7 @@
 import { normalize } from "node:path";
 import { type Guard, warn } from "./guard.ts";
 import { editedFile, pathInProject } from "./paths.ts";
-import { verdictOf } from "./patterns.ts";
+import { patternsIn, verdictOf } from "./patterns.ts";
 import { faultsFoundBy } from "./run-command.ts";
 
 /** The name reaches the command in a variable, so that the shell never reads it as code. */
@@ -14,7 +14,7 @@ export const guard: Guard = async (occasion, { commands = {}, timeoutSeconds = 6
   const run = { cwd: occasion.top, timeoutSeconds, env: { SKILLOPS_FILE: normalize(file) } };
   const reports: string[] = [];
   for (const [pattern, command] of Object.entries(commands)) {
-    if (!verdictOf(pattern.split(/,\s*/))(relative)) continue;
+    if (!verdictOf(patternsIn(pattern))(relative)) continue;
     const faults = await faultsFoundBy(
       command.replace(/(["']?)\{file\}\1/g, () => FILE),
       run,

@@ -62,6 +62,14 @@ function reportOn(name: GuardName, config: GuardConfig, library: Library, projec
   };
 }
 
+/** A line for each option that is set, and for each entry of one that is a table. */
+const optionLines = ({ enabled: _, ...options }: GuardSettings): string[] =>
+  Object.entries(options).flatMap(([option, value]) =>
+    typeof value === "object" && !Array.isArray(value)
+      ? Object.entries(value).map(([key, entry]) => `${option} for ${key}: ${entry}`)
+      : `${option}: ${[value].flat().join(", ")}`,
+  );
+
 function itemFor(report: GuardReport, now: number, canRun: boolean): Item {
   const { name, summary, enabled, enabledForUser, exceptions, fires, lastFire, rules, skills } = report;
   const others = exceptions.map((root) => path.basename(root)).join(", ");
@@ -77,6 +85,7 @@ function itemFor(report: GuardReport, now: number, canRun: boolean): Item {
     text: [toned("strong", name), `: ${state}${enabled && !canRun ? ", but not running" : ""}`],
     notes: [
       toned("faint", `${summary}.`),
+      ...optionLines(report.settings),
       ...(caught ? [caught] : enabled ? ["It has caught nothing."] : []),
       ...(counted(skills) ? [`During skills: ${counted(skills)}.`] : []),
     ],
