@@ -4,26 +4,18 @@ import { changesOf } from "./changes-of.ts";
 import { block, firstOf, type Guard, textIn } from "./guard.ts";
 import { pathInProject, UNKNOWN } from "./paths.ts";
 import { verdictOf } from "./patterns.ts";
+import { foldersOf, isCode, isTest, isTestFolder, SOURCE, subjectOf, usualTestOf } from "./test-names.ts";
 
-const SOURCE = /\.(?:[cm]?[jt]s|[jt]sx|vue|svelte|py|rb|go|rs|java|kt|scala|swift|cs|php|ex|dart|c|cc|cpp)$/;
-const TEST_FOLDER = /^(?:tests?|specs?|__tests__|e2e)$|\.Tests?$/i;
-/** What marks a file's name as a test's. Without it, the name is that of what it tests. */
-const TEST_MARK = /^test[_-]|(?:\.(?:unit|integration|e2e))?[._-](?:test|spec)s?$|(?<=[a-z\d])(?:Tests?|Spec)$/;
 const OWN_TESTS = /#\[(?:cfg\(test\)|test)\]|import\.meta\.vitest/;
 /** Code that holds no logic of its own to test, or is not part of the product. */
 const EXEMPT_FOLDER =
-  /^(?:\..*|migrations|scripts|docs|examples|fixtures|testdata|__mocks__|generated|vendor|node_modules|dist|build|tmp)$/;
-const EXEMPT_STEM =
-  /^(?:\.|(?:index|main|types|constants|__init__|__main__|conftest|setup|mod|lib|build|doc)$)|(?:\.(?:d|config|stories|generated|types|pb)|_pb2)$/;
+  /(?:^|\/)(?:\.[^/]*|migrations?|db\/migrate|alembic|config|@?types|typings|scripts|docs|examples|fixtures|testdata|__mocks__|generated|vendor|node_modules|dist|build|tmp)\//i;
+const EXEMPT_NAME =
+  /^(?:\.|settings\.py$|(?:index|main|types|constants|config|conf|__init__|__main__|conftest|setup|mod|lib|build|doc|(?:gulp|grunt|nox)file)\.\w+$)|(?:\.(?:d|config|conf|setup|workspace|stories|generated|types|pb)|_pb2)\.\w+$/i;
+/** What tests use, often under the name of what it stands in for. */
+const TEST_SUPPORT = /^(?:node_modules|(?:__)?(?:fixtures|mocks|snapshots)(?:__)?|testdata|factories)$/i;
 
-const stemOf = (file: string): string => posix.parse(file).name;
-const subjectOf = (file: string): string => stemOf(file).replace(TEST_MARK, "").replace(/[-_]/g, "").toLowerCase();
-const foldersOf = (file: string): string[] => file.split("/").slice(0, -1);
-const isTest = (file: string): boolean =>
-  TEST_MARK.test(stemOf(file)) || foldersOf(file).some((name) => TEST_FOLDER.test(name));
-
-const isExempt = (file: string): boolean =>
-  EXEMPT_STEM.test(stemOf(file)) || foldersOf(file).some((name) => EXEMPT_FOLDER.test(name));
+const isExempt = (file: string): boolean => EXEMPT_NAME.test(posix.basename(file)) || EXEMPT_FOLDER.test(file);
 
 const entriesOf = (folder: string): Dirent[] =>
   existsSync(`${folder}/`) ? readdirSync(folder, { withFileTypes: true }) : [];
@@ -31,7 +23,7 @@ const entriesOf = (folder: string): Dirent[] =>
 function* filesBelow(folder: string): Generator<string> {
   for (const entry of entriesOf(folder)) {
     if (!entry.isDirectory()) yield entry.name;
-    else if (entry.name !== "node_modules") yield* filesBelow(join(folder, entry.name));
+    else if (!TEST_SUPPORT.test(entry.name)) yield* filesBelow(join(folder, entry.name));
   }
 }
 
@@ -41,18 +33,15 @@ function* testsNear(top: string, file: string): Generator<string> {
   for (let depth = folders.length; depth >= 0; depth--) {
     const folder = join(top, ...folders.slice(0, depth));
     for (const entry of entriesOf(folder)) {
-      if (entry.isDirectory() && TEST_FOLDER.test(entry.name)) yield* filesBelow(join(folder, entry.name));
+      if (entry.isDirectory() && isTestFolder(entry.name)) yield* filesBelow(join(folder, entry.name));
       else if (isTest(entry.name)) yield entry.name;
     }
   }
 }
 
-function usualTestOf(file: string): string {
-  const { name, ext } = posix.parse(file);
-  if (ext === ".py") return `test_${name}.py`;
-  if (/^\.(?:java|kt|scala|swift|cs|php)$/.test(ext)) return `${name}Test${ext}`;
-  return /^\.(?:go|rb|rs|ex|dart|c|cc|cpp)$/.test(ext) ? `${name}_test${ext}` : `${name}.test${ext}`;
-}
+/** Django and Rust keep the tests of a whole folder in one `tests` file. */
+const sharesTests = (top: string, file: string): boolean =>
+  existsSync(join(top, posix.dirname(file), `tests${posix.extname(file)}`));
 
 export const guard: Guard = (occasion, { exempt = [] }) => {
   const { input, top } = occasion;
@@ -63,8 +52,10 @@ export const guard: Guard = (occasion, { exempt = [] }) => {
   if (created.length === 0 || OWN_TESTS.test(textIn(input.content ?? input.command) ?? "")) return undefined;
   const exempted = verdictOf(exempt);
   const untested = created.find((file) => {
-    if (isTest(file) || (exempted(file) ?? isExempt(file)) || file.includes("*")) return false;
-    const testsIt = (test: string): true | undefined => subjectOf(test) === subjectOf(file) || undefined;
+    if (isTest(file) || (exempted(file) ?? isExempt(file)) || file.includes("*") || sharesTests(top, file))
+      return false;
+    const testsIt = (test: string): true | undefined =>
+      (isCode(test) && subjectOf(test) === subjectOf(file)) || undefined;
     return !firstOf(created.filter(isTest), testsIt) && !firstOf(testsNear(top, file), testsIt);
   });
   if (untested === undefined) return undefined;
