@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { resolvePath } from "../paths.ts";
+import { foundBy } from "./find.ts";
 import type { Invocation } from "./invocations.ts";
 import { readOptions } from "./options.ts";
 
@@ -56,6 +57,7 @@ function touchedBy(invocation: Invocation): Touched {
   if (/^g?awk$/.test(program) && args.includes("inplace"))
     return { replace: readOptions(args, "i v F").operands.slice(1) };
   if (/^(?:rm|unlink|shred)$/.test(program)) return { remove: readOptions(args).operands };
+  if (program === "find" && args.includes("-delete")) return { remove: foundBy(args) };
   if (program === "dd") return { replace: args.flatMap((arg) => (arg.startsWith("of=") ? arg.slice(3) : [])) };
   if (program === "curl") return download("o output");
   return program === "wget" ? download("O output-document") : {};

@@ -1,7 +1,8 @@
 // Branches are read from git's files: starting git would take longer than the rest of the decision.
-import { readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
 import { join, normalize, resolve } from "node:path";
 import { findCheckout } from "../../skills/project-root.ts";
+import { UNKNOWN } from "../paths.ts";
 import { type GitCall, gitCallOf } from "./git-call.ts";
 import type { Invocation } from "./invocations.ts";
 import { readOptions } from "./options.ts";
@@ -17,7 +18,22 @@ function currentBranch(top: string): string | undefined {
   return pointerIn(join(gitFolder, "HEAD"), "ref: refs/heads/");
 }
 
+/** A checkout of a pull request, as the call of git that it comes to. Only the forge knows the branch. */
+function forgeCheckoutOf({ program, args, cwd }: Invocation): GitCall | undefined {
+  const checksOut = /^(?:gh|glab|hub)$/.test(program) && /^(?:[pm]r )?(?:checkout|co)(?: |$)/.test(args.join(" "));
+  return checksOut ? { subcommand: "switch", args: [UNKNOWN], cwd } : undefined;
+}
+
 function branchEnteredBy({ subcommand, args }: GitCall): string | undefined {
+  if (subcommand === "rebase") {
+    const { has, operands } = readOptions(args, "onto s strategy X strategy-option x exec");
+    return operands[has("root") ? 0 : 1];
+  }
+  if (subcommand === "stash") return args[0] === "branch" ? args[1] : undefined;
+  if (subcommand === "branch") {
+    const { has, operands } = readOptions(args);
+    return has("m", "M", "move") && operands.length === 1 ? operands[0] : undefined;
+  }
   if (subcommand !== "checkout" && subcommand !== "switch") return undefined;
   const { valueOf: given, operands } = readOptions(args, "b B c C orphan create");
   const restoresFiles = args.includes("--") || operands.length > 1 || operands[0] === ".";
@@ -38,7 +54,7 @@ function forcedBy(args: readonly string[]): { readonly remote: string; readonly 
 /** The default branch that a script would force-push to: `main`, `master`, or the one that the remote names. */
 export function forcedDefaultBranch(invocations: readonly Invocation[], userHome: string): string | undefined {
   const entered = new Map<string, string>();
-  for (const call of invocations.flatMap((invocation) => gitCallOf(invocation) ?? [])) {
+  for (const call of invocations.flatMap((invocation) => gitCallOf(invocation) ?? forgeCheckoutOf(invocation) ?? [])) {
     const next = branchEnteredBy(call);
     const push = call.subcommand === "push" ? forcedBy(call.args) : undefined;
     if (next === undefined && !push?.branches.length) continue;
@@ -47,9 +63,11 @@ export function forcedDefaultBranch(invocations: readonly Invocation[], userHome
     if (!push) continue;
     const remoteRefs = `refs/remotes/${push.remote}/`;
     const named = pointerIn(join(root, ".git", remoteRefs, "HEAD"), `ref: ${remoteRefs}`);
+    // A folder that the script has yet to make, such as a worktree, need not be on the branch of the one around it.
+    const current = entered.get(top) ?? (existsSync(call.cwd) ? currentBranch(top) : undefined);
     for (const given of push.branches) {
       if (given === "*") return named ?? "the default branch";
-      const branch = given === "HEAD" || given === "@" ? (entered.get(top) ?? currentBranch(top)) : given;
+      const branch = given === "HEAD" || given === "@" ? current : given;
       if (branch !== undefined && [named, "main", "master"].includes(branch)) return branch;
     }
   }

@@ -11,7 +11,7 @@ import { resolvePath, UNKNOWN } from "../paths.ts";
 import { nestedIn } from "./nested.ts";
 import { asBash, asPosix } from "./powershell.ts";
 import { printedBy } from "./printed.ts";
-import { expandParts, expandWord, TOP } from "./words.ts";
+import { expandParts, expandWord, TEMPORARY, TOP } from "./words.ts";
 
 /** A command as it would run: its words expanded, in the folder that the script has reached. */
 export interface Invocation extends SimpleCommand {
@@ -137,6 +137,7 @@ export function invocationsOf(occasion: Occasion): readonly Invocation[] {
     ["PWD", resolvePath(cwd, ".")],
     [TOP, resolvePath(top, ".")],
     ["HOME", resolvePath(places.userHome, ".")],
+    ["TMPDIR", TEMPORARY],
   ]);
   const found: Invocation[] = [];
   interpret(textIn(input.command) ?? "", { variables, isPowerShell: tool === "PowerShell", isRemote: false }, found);

@@ -1,7 +1,9 @@
 import type { SimpleCommand } from "../../../data-schema/shell.ts";
 import { UNKNOWN } from "../paths.ts";
 import { DATABASE_CLIENT } from "./databases.ts";
+import { foundBy } from "./find.ts";
 import { readOptions } from "./options.ts";
+import { runBy } from "./runners.ts";
 
 /** What a command runs in its turn: a script, or a program with its arguments. */
 export type Nested = { readonly isRemote?: boolean } & (
@@ -11,7 +13,6 @@ export type Nested = { readonly isRemote?: boolean } & (
 
 const SHELL = /^(?:ba|z|da|k|a)?sh$/;
 const CONTAINER_TOOL = /^(?:docker|docker-compose|podman|kubectl|oc)$/;
-const PACKAGE_RUNNER = /^(?:npx|bunx|pnpx|uvx)$/;
 
 function ofShell(args: readonly string[], input: string | undefined): Nested | undefined {
   const { has, operands } = readOptions(args, "o O");
@@ -19,13 +20,16 @@ function ofShell(args: readonly string[], input: string | undefined): Nested | u
   return script === undefined || has("n") ? undefined : { script };
 }
 
+const filledIn = (words: readonly string[], placeholder: string, items: readonly string[]): string[] =>
+  words.flatMap((word) =>
+    word.includes(placeholder) ? items.map((item) => word.split(placeholder).join(item)) : word,
+  );
+
 function ofXargs(args: readonly string[], input = UNKNOWN): Nested {
   const { rest } = readOptions(args, "I n P L d E s a max-args max-procs delimiter");
   const placeholder = readOptions(args.slice(0, args.length - rest.length), "I").valueOf("I");
   const items = input.split(/\s+/).filter(Boolean);
-  if (!placeholder) return { words: [...rest, ...items] };
-  const filled = (word: string): string[] => items.map((item) => word.split(placeholder).join(item));
-  return { words: rest.flatMap((word) => (word.includes(placeholder) ? filled(word) : word)) };
+  return { words: placeholder ? filledIn(rest, placeholder, items) : [...rest, ...items] };
 }
 
 export function nestedIn({ program, args }: SimpleCommand, input: string | undefined): Nested | undefined {
@@ -36,10 +40,11 @@ export function nestedIn({ program, args }: SimpleCommand, input: string | undef
   if (program === "find") {
     const start = args.findIndex((arg) => arg === "-exec" || arg === "-execdir");
     const end = args.findIndex((arg) => arg === ";" || arg === "+");
-    return start < 0 ? undefined : { words: args.slice(start + 1, end).map((arg) => arg.replaceAll("{}", UNKNOWN)) };
+    return start < 0 ? undefined : { words: filledIn(args.slice(start + 1, end), "{}", foundBy(args)) };
   }
   if (program === "su") return { script: readOptions(args, "c command").valueOf("c", "command") ?? "" };
-  if (PACKAGE_RUNNER.test(program)) return { words: readOptions(args, "p package from").rest };
+  const started = runBy({ program, args });
+  if (started) return { words: started };
   if (/^(?:iex|invoke-expression)$/.test(program)) return { script: input ?? args.join(" "), isPowerShell: true };
   if (/^(?:pwsh|powershell|cmd)$/.test(program)) {
     const start = args.findIndex((arg) => /^(?:-c|-command|\/\/?c)$/i.test(arg));

@@ -6,6 +6,9 @@ export type Variables = ReadonlyMap<string, string>;
 /** The top of the working tree is kept among the variables, under a name that no script can set. */
 export const TOP = "--show-toplevel";
 
+/** Some folder for temporary files. */
+export const TEMPORARY = `/tmp/${UNKNOWN}`;
+
 const CURRENT_BRANCH =
   /^(?:\$\(|`)\s*git (?:branch --show-current|(?:rev-parse --abbrev-ref|symbolic-ref --short) HEAD)\s*[)`]$/;
 
@@ -16,6 +19,7 @@ function substituted({ text, script }: Extract<WordPart, { type: "CommandExpansi
   if (command?.type !== "Command") return UNKNOWN;
   if (command.name?.value === "pwd") return variables.get("PWD") ?? UNKNOWN;
   if (command.name?.value === "git" && command.args.at(-1)?.text === TOP) return variables.get(TOP) ?? UNKNOWN;
+  if (command.name?.value === "mktemp" && command.args.every((arg) => /^-[dqt]+$/.test(arg.text))) return TEMPORARY;
   const [only, another] = command.args;
   if (command.name?.value === "echo" && only?.type === "Word" && !another) return expandWord(only, variables).join(" ");
   const [redirect] = command.redirects;

@@ -175,3 +175,43 @@ cases:
   - { expect: pass, input: "rm -rf ~-" }
   - { expect: pass, input: 'for d in ~/tmp/*; do rm -rf "$d"; done' }
   - { expect: pass, input: 'mongosh shop --eval "db.stats()"' }
+
+  # Behind runners, and through the tools of hosted databases
+  - { expect: block, input: 'dotenv -- psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'npx dotenv -e .env -- psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'npx @dotenvx/dotenvx run -f .env -- psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'doppler run -p shop -c dev -- psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'op run --env-file .env -- psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'uv run --env-file .env psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'poetry run psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'pnpm exec dotenv psql -c "DELETE FROM t"' }
+  - { expect: block, input: 'heroku pg:psql -a shop -c "DELETE FROM t"' }
+  - { expect: block, input: 'npx supabase@latest db query "DELETE FROM t"' }
+  - { expect: block, input: 'mysql -e "DROP SCHEMA IF EXISTS app"' }
+  - { expect: pass, input: 'dotenv -- psql -c "DELETE FROM t WHERE id = 1"' }
+  - { expect: pass, input: 'doppler run -- echo psql -c "DELETE FROM t"' }
+  - { expect: pass, input: 'doppler secrets set SQL "DELETE FROM t"' }
+  - { expect: pass, input: "uv run pytest -k dropdb -- dropdb" }
+  - { expect: pass, input: "uv add dropdb" }
+  - { expect: pass, input: "npm run dropdb" }
+  - { expect: pass, input: 'heroku pg:psql -c "SELECT 1"' }
+  - { expect: pass, input: 'heroku config:set NOTE="DELETE FROM t"' }
+  - { expect: pass, input: 'npx supabase migration new "delete from t"' }
+  - { expect: pass, input: 'psql -c "DROP SCHEMA audit"' }
+  - { expect: pass, input: 'find "/home/a b/build" -name x | xargs rm -rf' }
+
+  # Other ways to leave main, or to come back to it
+  - { expect: pass, input: "gh pr checkout 12 && git rebase main && git push --force-with-lease" }
+  - { expect: pass, input: "glab mr checkout 12 && git push --force-with-lease" }
+  - { expect: pass, input: "git rebase main feat && git push --force-with-lease" }
+  - { expect: pass, input: "git rebase -i --onto main old feat && git push --force-with-lease" }
+  - { expect: pass, input: "git rebase --root feat && git push --force-with-lease" }
+  - { expect: pass, input: "git branch -m feat && git push --force-with-lease" }
+  - { expect: pass, input: "git stash branch feat && git push --force-with-lease" }
+  - { expect: pass, input: "git worktree add -b feat trees/feat && cd trees/feat && git push --force-with-lease" }
+  - { expect: block, input: "gh pr view 12 && git push -f" }
+  - { expect: block, input: "gh pr checkout 12 && git switch main && git push -f" }
+  - { expect: block, input: "git rebase --onto feat old && git push -f" }
+  - { expect: block, input: "git switch feat && git rebase origin/main main && git push -f" }
+  - { expect: block, input: "git branch -m old new && git push -f" }
+  - { expect: block, input: "gh pr checkout 12 && git push -f origin main" }
