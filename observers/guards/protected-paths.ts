@@ -1,11 +1,12 @@
-import { existsSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { configFile } from "../../data-schema/config.ts";
-import { isSystemError } from "../../data-schema/errors.ts";
 import { changesOf } from "./changes-of.ts";
 import { block, type Fire, firstOf, type Guard, type Occasion } from "./guard.ts";
 import { pathInProject, resolvePath, UNKNOWN } from "./paths.ts";
 import { verdictOf } from "./patterns.ts";
+import { realPath } from "./real-path.ts";
+import { isScratch } from "./scratch.ts";
 import type { Change } from "./shell/changes.ts";
 
 const ADVICE = {
@@ -26,45 +27,45 @@ const LOCK_FILES = new Set(
   ).split(" "),
 );
 
+/** A file that is committed to show which variables there are. */
+const ENV_TEMPLATE = /[._-](?:(?:example|sample|template)(?:$|[._-])|(?:tpl|tmpl|dist|defaults|schema|d\.ts)$)/;
+
 /** By name rather than by pattern: compiling forty patterns would take a quarter of the time that a guard has. */
 function builtInRule(relative: string): RuleName | undefined {
   const names = relative.toLowerCase().split("/");
   const name = names.at(-1) as string;
   if (names.includes(".git")) return "git";
   if (names.includes("node_modules")) return "dependencies";
-  if (names.some((each) => /^\.env(?!.*\.(?:example|sample|template|dist)$)/.test(each))) return "env";
+  if (names.some((each) => each.startsWith(".env") && !ENV_TEMPLATE.test(each))) return "env";
   if (LOCK_FILES.has(name)) return "lock-file";
-  const isSettings = names.at(-2) === ".claude" && (name === "settings.json" || name === "settings.local.json");
+  const isSettings = names.at(-2) === ".claude" && /^settings.*\.json$/.test(name);
   return isSettings || name === ".claude.json" || name === ".mcp.json" ? "host-settings" : undefined;
 }
 
-/** Follows links, also one whose target does not exist yet and those in the folders above a new file. */
-function realPath(file: string, linksLeft = 8): string {
-  try {
-    return resolvePath(realpathSync.native(file), ".");
-  } catch (error) {
-    if (!isSystemError(error)) return file;
-  }
-  if (dirname(file) === file) return file;
-  const folder = realPath(dirname(file), linksLeft);
-  try {
-    return linksLeft > 0 ? realPath(resolvePath(folder, readlinkSync(file)), linksLeft - 1) : file;
-  } catch {
-    return resolvePath(folder, basename(file));
-  }
+/** Removing a folder of settings, or all that is in it, removes them too. */
+function holdsSettings({ places }: Occasion, removed: string): boolean {
+  const folder = removed.replace(/\/\*$/, "");
+  return (
+    basename(folder) === ".claude" || [places.hostConfig, places.data].some((own) => resolvePath(own, ".") === folder)
+  );
 }
 
+type Rulebook = (file: string, kind: Change["kind"]) => RuleName | undefined;
+
 /** Tells which rule protects a resolved file. The person's patterns come first, so a `!` lifts any other rule. */
-function rulebook(occasion: Occasion, patterns: readonly string[]): (file: string) => RuleName | undefined {
+function rulebook(occasion: Occasion, patterns: readonly string[]): Rulebook {
   const { places } = occasion;
   const configuredVerdict = verdictOf(patterns);
   const settings = [join(places.hostConfig, "settings.json"), configFile(places)];
-  return (file) => {
+  return (file, kind) => {
     const relative = pathInProject(occasion, file) ?? file.replace(/^(?:[A-Za-z]:)?\/+/, "");
     if (relative === "") return undefined;
     const verdict = configuredVerdict(relative);
     if (verdict !== undefined) return verdict ? "configured" : undefined;
-    return settings.some((own) => resolvePath(own, ".") === file) ? "host-settings" : builtInRule(relative);
+    if (settings.some((own) => resolvePath(own, ".") === file)) return "host-settings";
+    const rule =
+      builtInRule(relative) ?? (kind === "remove" && holdsSettings(occasion, file) ? "host-settings" : undefined);
+    return rule && !isScratch(occasion, file) ? rule : undefined;
   };
 }
 
@@ -85,7 +86,7 @@ export const guard: Guard = (occasion, { paths = [] }) => {
     // Removing a link leaves its target alone.
     const real = kind === "remove" ? resolvePath(realPath(dirname(route)), basename(route)) : realPath(route);
     return firstOf(new Set([file, real]), (name) => {
-      const rule = ruleFor(name);
+      const rule = ruleFor(name, kind);
       if (rule === undefined || isHarmless(rule, change, occasion)) return undefined;
       const shown = (pathInProject(occasion, name) ?? name).replaceAll(UNKNOWN, "…");
       return block(rule, `${JSON.stringify(shown)} is protected. ${ADVICE[rule]}`);

@@ -95,3 +95,60 @@ cases:
   - { expect: block, input: "find . -name a -exec sed -i s/a/b/ .env \\;" }
   - { expect: pass, input: "cp .env package-lock.json /elsewhere/backup/" }
   - { expect: pass, input: 'for f in .env .env.local; do cat "$f"; done' }
+  - {
+      expect: block,
+      input: "rm keys/a.key",
+      guards: &braces { protected-paths: { enabled: true, paths: ["*.{pem,key}"] } },
+    }
+  - { expect: pass, input: "rm keys/a.pub", guards: *braces }
+
+  # Settings, and the folders that hold them
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: ".claude/settings.dev.json" } }
+  - { expect: block, input: "rm -rf ~/.claude" }
+  - { expect: block, input: "rm -rf .claude/" }
+  - { expect: block, input: "rm -rf .claude/*" }
+  - { expect: block, input: "mv .claude /tmp/x" }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".claude/skills/a/settings.json" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".claude/settings.md" } }
+  - { expect: pass, input: "rm -rf .claude/worktrees/a ~/.claude/skills/old" }
+  - { expect: pass, input: "cp -r .claude /elsewhere/backup" }
+  - { expect: pass, input: "rm -rf .claude-plugin" }
+
+  # Templates
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".env-example" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".env_example" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".env.tpl" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".env.d.ts" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".env.example.local" } }
+  - { expect: pass, payload: { tool_name: Write }, input: { file_path: ".env.defaults" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: ".env-local" } }
+  - { expect: block, payload: { tool_name: Write }, input: { file_path: ".env.distribution" } }
+
+  # What find hands on
+  - { expect: block, input: "find . -name .env -delete" }
+  - { expect: block, input: "find . -name .env -exec rm {} +" }
+  - { expect: block, input: "find -L . \\( -name '.env*' -o -name '*.log' \\) -delete" }
+  - { expect: block, input: "find . -name .git -prune -exec rm -rf {} +" }
+  - { expect: block, input: "find node_modules -name a.js -exec sed -i s/a/b/ {} +" }
+  - { expect: block, input: "find . -name .env -print0 | xargs -0 rm" }
+  - { expect: pass, input: "find . -name .env -exec cat {} +" }
+  - { expect: pass, input: "find . -name .env | xargs grep KEY" }
+  - { expect: pass, input: "find . -name .git -prune -o -name '*.orig' -delete" }
+  - { expect: pass, input: "find . \\( -name .git -o -name .env \\) -prune -o -type f -exec sed -i s/a/b/ {} +" }
+  - { expect: pass, input: "find . -type f ! -name .env -delete" }
+  - { expect: pass, input: "find . -not \\( -name a -o -name .env \\) -delete" }
+  - { expect: pass, input: "find . -name .git -prune -o -print | xargs touch" }
+  - { expect: pass, input: "find . -name .env -print -o -name '*.tmp' -delete" }
+  - { expect: pass, input: "find . -name node_modules -prune -exec rm -rf {} +" }
+  - { expect: pass, input: "find .git -name '*.lock' -delete" }
+  - { expect: pass, input: "find .claude -name '*.bak' -delete" }
+
+  # Scratch work. The project of these cases is itself in the temporary folder.
+  - { expect: pass, input: "mkdir -p /tmp/try && echo A=1 > /tmp/try/.env" }
+  - { expect: pass, input: "git clone x /tmp/clone && rm -rf /tmp/clone/.git /tmp/clone/.claude" }
+  - { expect: pass, input: "cp -r node_modules /tmp/try/" }
+  - { expect: pass, input: 'cd "$(mktemp -d)" && echo {} > .mcp.json' }
+  - { expect: pass, input: 'echo A=1 > "$TMPDIR/.env"' }
+  - { expect: block, input: "echo A=1 > /tmp/../srv/app/.env" }
+  - { expect: block, input: "echo A=1 > /tmpfs/.env" }
+  - { expect: block, input: "echo {} > ~/.claude.json" }
