@@ -5,7 +5,7 @@ import { errorCode, Refusal } from "../../../data-schema/errors.ts";
 import type { GuardConfig } from "../../../data-schema/guards.ts";
 import { version } from "../../../package.json";
 import { pluginFiles } from "./plugin-files.ts";
-import { ownReceipt, RECEIPT, type Receipt } from "./receipt.ts";
+import { ownReceipt, RECEIPT, type Receipt, VACATED } from "./receipt.ts";
 
 const ancestorsWithin = (name: string): string[] =>
   name.includes("/") ? [path.posix.dirname(name), ...ancestorsWithin(path.posix.dirname(name))] : [];
@@ -18,6 +18,14 @@ function refuseLinks(folder: string, names: readonly string[]): void {
       throw new Refusal(`${file} is a link, which skillops did not make. Nothing was changed.`, "Remove the link.");
     }
   }
+}
+
+/** Only what the receipt lists is ours to replace. */
+function refuseOthersFiles(folder: string, names: readonly string[], receipt: Receipt | undefined): void {
+  const taken = names.find((name) => !receipt?.files.includes(name) && fs.existsSync(path.join(folder, name)));
+  if (taken === undefined) return;
+  const file = path.join(folder, taken);
+  throw new Refusal(`${file} was not made by \`skillops install\`, so it was left alone.`, "Move it out of the way.");
 }
 
 export function removeIfEmpty(folder: string): void {
@@ -53,6 +61,7 @@ export function writeCopy(folder: string, config: GuardConfig): void {
   const names = [...files.keys()];
   const obsolete = previous?.files.filter((name) => !files.has(name)) ?? [];
   refuseLinks(folder, [RECEIPT, ...names, ...obsolete]);
+  refuseOthersFiles(folder, names, previous);
   const createdParents = previous?.createdParents ?? parentsOf(folder).filter((above) => !fs.existsSync(above)).length;
   const write = (name: string, content: Buffer): void => {
     const file = path.join(folder, name);
@@ -64,15 +73,17 @@ export function writeCopy(folder: string, config: GuardConfig): void {
 
   writeReceipt([...names, ...obsolete]);
   for (const [name, content] of files) write(name, content);
-  removeFiles(folder, obsolete);
+  removeFiles(folder, [...obsolete, VACATED]);
   writeReceipt(names);
 }
 
 /** Removes what the receipt lists, and returns the names of whatever else is in the folder, which stays. */
 export function removeCopy(folder: string, receipt: Receipt): string[] {
   refuseLinks(folder, receipt.files);
-  removeFiles(folder, [...receipt.files.toReversed(), RECEIPT]);
+  removeFiles(folder, [...receipt.files.toReversed(), VACATED, RECEIPT]);
   const kept = fs.readdirSync(folder);
+  const note = "skillops was uninstalled from here. This file lets `skillops install` use the folder again.\n";
+  if (kept.length > 0) fs.writeFileSync(path.join(folder, VACATED), note);
   for (const emptied of [folder, ...parentsOf(folder).slice(0, receipt.createdParents)]) removeIfEmpty(emptied);
   return kept;
 }

@@ -4,6 +4,8 @@ import * as z from "zod/mini";
 import { Refusal } from "../../../data-schema/errors.ts";
 
 export const RECEIPT = ".skillops-install.json";
+/** Marks a folder that `uninstall` had to leave, so that it is not taken for a foreign one. */
+export const VACATED = ".skillops-uninstalled";
 
 // A project's install can arrive with a clone, so its receipt is not trusted to point outside the folder.
 const innerPath = z.string().check(z.regex(/^(?!.*\.\.)[\w.-]+(?:\/[\w.-]+)*$/));
@@ -29,13 +31,13 @@ export function readReceipt(folder: string): Receipt | undefined {
   }
 }
 
-/** The receipt of the install in `folder`, or undefined if nothing is there. Refuses anything else. */
+/** The receipt of the install in `folder`, or undefined if there is room for one. Refuses anything else. */
 export function ownReceipt(folder: string): Receipt | undefined {
   if (!fs.lstatSync(folder, { throwIfNoEntry: false })) return undefined;
   const isFolder = fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory();
   if (isFolder && fs.readdirSync(folder).length === 0) return undefined;
   const receipt = readReceipt(folder);
-  if (!receipt) {
+  if (!receipt && !fs.existsSync(path.join(folder, VACATED))) {
     throw new Refusal(
       `${folder} was not made by \`skillops install\`, so it was left alone.`,
       "Move it out of the skills folder if you want skillops to manage that place.",

@@ -62,12 +62,33 @@ test("running it again replaces old files, drops obsolete ones and keeps the per
   expect(box.read(`${FOLDER}/dist/hook.cjs`)).toBe(fs.readFileSync(path.join(DIST, "hook.cjs"), "utf8"));
   expect(fs.existsSync(path.join(box.home, FOLDER, "old"))).toBe(false);
   expect(box.json("uninstall", "--yes").kept).toEqual(["notes.txt"]);
-  expect(readFiles(path.join(box.home, FOLDER))).toEqual({ "notes.txt": "mine" });
+  expect(readFiles(path.join(box.home, FOLDER))).toEqual({
+    "notes.txt": "mine",
+    ".skillops-uninstalled": expect.stringContaining("skillops install"),
+  });
+});
+
+test("a folder that uninstall had to leave can be installed in again, but not over a file of the person's", () => {
+  const box = sandbox();
+  const { folder } = box.json("install", "--yes");
+  box.write({ [`${FOLDER}/commands/mine.md`]: "mine" });
+  const installed = readFiles(folder);
+  box.json("uninstall", "--yes");
+  expect(box.json("uninstall", "--yes").removed).toBe(false);
+  expect(box.json("install", "--yes").replaced).toBeNull();
+  expect(Object.keys(readFiles(folder))).toEqual(Object.keys(installed));
+
+  box.json("uninstall", "--yes");
+  box.write({ [`${FOLDER}/LICENSE`]: "mine" });
+  const before = readFiles(folder);
+  expect(box.run(["install", "--yes"])).toMatchObject({ status: 1, stderr: expect.stringContaining("left alone") });
+  expect(readFiles(folder)).toEqual(before);
 });
 
 test.each([
   ["a skill", { [`${FOLDER}/SKILL.md`]: skillMd("skillops") }],
   ["a clone of the repository", { [`${FOLDER}/.claude-plugin/plugin.json`]: manifest }],
+  ["a folder of notes", { [`${FOLDER}/notes.txt`]: "mine" }],
   ["a file", { [FOLDER]: "mine" }],
 ])("%s in its place is neither overwritten nor removed", (_name, files) => {
   const box = sandbox(files);
