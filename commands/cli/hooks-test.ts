@@ -2,6 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import { plural } from "../../data-schema/text/figures.ts";
 import { oneLine, shellWord } from "../../data-schema/text/printable.ts";
+import { refuseWithoutGuards } from "./hook-cases/need-guards.ts";
 import { readCases } from "./hook-cases/read-cases.ts";
 import { type CaseResult, runCase } from "./hook-cases/run-case.ts";
 import { toned } from "./output/document.ts";
@@ -16,6 +17,7 @@ const quoted = (word: string): string => (process.platform === "win32" ? `"${wor
 
 export async function hooksTest(paths: readonly string[], options: HooksTestOptions): Promise<void> {
   const cases = paths.flatMap(readCases);
+  if (options.command === undefined) await refuseWithoutGuards(cases);
   const ownGuards = [process.execPath, path.join(__dirname, "guard.cjs")].map(quoted).join(" ");
   const results: CaseResult[] = [];
   const queue = cases.entries();

@@ -68,7 +68,9 @@ export function runShell(command: string, { cwd, timeoutSeconds, env, input }: S
 export async function faultsFoundBy(command: string, run: ShellRun): Promise<string | undefined> {
   const { status, timedOut, stdout, stderr } = await runShell(command, run);
   const fix = "Correct it in config.json.";
-  if (timedOut) throw new Refusal(`Its command timed out after ${run.timeoutSeconds} s.`, fix);
+  // Only the message reaches the log, and from there `doctor`.
+  const limit = 'If it needs longer, raise "timeoutSeconds" in config.json.';
+  if (timedOut) throw new Refusal(`Its command timed out after ${run.timeoutSeconds} s. ${limit}`, fix);
   if (status === 126 || status === 127) throw new Refusal(`Its command could not be started (exit ${status}).`, fix);
   if (status === 0) return undefined;
   const output = printable(`${stdout}\n${stderr}`).trim() || `It exited with ${status}, and printed nothing.`;

@@ -75,6 +75,17 @@ describe("guard enable and disable", () => {
     expect(box.json("guard", "enable", name).enabled).toBe(true);
   });
 
+  test("a pattern with braces runs its command, and the list shows what is set", async () => {
+    const box = sandbox({ ".skillops/config.json": { guards: { "protected-paths": { paths: ["keys/", "*.pem"] } } } });
+    box.json("guard", "enable", "after-edit", "--files", "*.{ts,tsx}", "--command", "echo wrong type; exit 1");
+    box.json("guard", "enable", "tests-at-stop", "--project", "--command", "npm test");
+    const edit = { hook_event_name: "PostToolUse", tool_name: "Edit", tool_input: { file_path: "a.tsx" } };
+    expect((await fire(box, "guard", edit)).stdout).toContain("wrong type");
+    expect(box.run(["guard", "list"]).stdout).toMatch(
+      /paths: keys\/, \*\.pem\n.*commands for \*\.\{ts,tsx\}: echo wrong type; exit 1\n.*command: npm test\n/s,
+    );
+  });
+
   test("keep comments and other settings, and leave a broken file alone", async () => {
     const box = sandbox({ ".skillops/config.json": '\ufeff{\r\n  // Mine.\r\n  "nudge": false,\r\n}\r\n' });
     box.json("guard", "enable", "bulk-staging");
@@ -140,6 +151,14 @@ describe("hooks test", () => {
     box.json("guard", "enable", "bulk-staging", "--project");
     expect(box.json("hooks", "test", "cases.yaml").passed).toBe(1);
     expect(box.json("guard", "list", "bulk-staging").guards[0].fires).toBe(0);
+  });
+
+  test("says that no guard is on, instead of counting what none of them caught", () => {
+    const box = sandbox({ "project/cases.yaml": "- { input: git add -A, expect: block }", "other/a": "" });
+    const refusal = { status: 2, stderr: expect.stringContaining("no guard is on") };
+    expect(box.run(["hooks", "test", "cases.yaml"])).toMatchObject(refusal);
+    box.json("guard", "enable", "bulk-staging", "--project", path.join(box.home, "other"));
+    expect(box.run(["hooks", "test", "cases.yaml"])).toMatchObject(refusal);
   });
 
   test.each([

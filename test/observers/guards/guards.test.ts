@@ -87,7 +87,7 @@ describe("a fire", () => {
 describe("a guard that fails lets the call through, and doctor reports it", () => {
   const edit = call("Edit", { file_path: "a.ts" }, { hook_event_name: "PostToolUse" });
   test.each([
-    ["sleep 30 & wait", "timed out after 1 s"],
+    ["sleep 30 & wait", "timed out after 1 s.*timeoutSeconds"],
     ["no-such-formatter {file}", "could not be started"],
   ])("%s", async (command, message) => {
     const box = guarded({ "after-edit": { enabled: true, commands: { "*": command }, timeoutSeconds: 1 } });
@@ -119,6 +119,15 @@ test("protected-paths follows links, and removing a link is not removing its tar
   }
   expect(await box.said(bash("echo x > hooks/../config"))).toContain("deny");
   expect(await box.said(bash("rm settings"))).toBe("");
+});
+
+test("protected-paths keeps skillops' own folder, and a link from scratch space does not lift a rule", async () => {
+  const box = guarded({ "protected-paths": true }, { "project/.env": "" });
+  const link = path.join(sandbox().home, "link");
+  fs.symlinkSync(path.join(box.project, ".env"), link);
+  expect(await box.said(call("Write", { file_path: link }))).toContain("deny");
+  expect(await box.said(bash("rm -rf ~/.skillops"))).toContain("deny");
+  expect(await box.said(bash("rm -rf ~/.skillops/cache"))).toBe("");
 });
 
 test("a force push is judged by the branch of the worktree that it runs in", async () => {
