@@ -39,6 +39,8 @@ type CachedFold<T> = Omit<Fold<T>, "records"> & { records: T[] };
 
 /** Rewriting a cached fold costs as much as the whole stream, so it waits until this share of the file is new. */
 const RECACHE_SHARE = 0.02;
+/** Up to this size a rewrite costs less than every later command would spend on loading the schemas. */
+const ALWAYS_RECACHED_BYTES = 1_000_000;
 const LAST_BYTES = 96;
 
 function bytesBefore(file: string, offset: number): string {
@@ -94,7 +96,7 @@ export function openLedger(places: Places, options: { readonly readOnly?: boolea
   }
 
   function advance<T extends LedgerRecord>(stream: Stream<T>, fold: Fold<T>, stats: fs.Stats, offset: number): void {
-    const isWorthCaching = offset - fold.offset >= offset * RECACHE_SHARE;
+    const isWorthCaching = offset <= ALWAYS_RECACHED_BYTES || offset - fold.offset >= offset * RECACHE_SHARE;
     const lastBytes = bytesBefore(streamPath(places, stream), offset);
     Object.assign(fold, { offset, lastBytes, size: stats.size, modified: stats.mtimeMs, inode: stats.ino });
     if (isWorthCaching && !options.readOnly && unsaved === undefined) {

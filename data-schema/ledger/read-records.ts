@@ -12,6 +12,8 @@ export interface ReadResult {
   readonly endsTorn: boolean;
 }
 
+const WORTH_COMPILING_BYTES = 100_000;
+
 /** The objects on some lines, and how many lines there are. */
 async function parseLines(bytes: Buffer): Promise<{ objects: { v?: unknown }[]; lines: number }> {
   const lines = bytes
@@ -36,7 +38,8 @@ export async function readRecords<T extends LedgerRecord>(
   { start, end }: { readonly start: number; readonly end: number },
   accept: (record: T) => void,
 ): Promise<ReadResult> {
-  const schema = compile(await stream.schema());
+  const plain = await stream.schema();
+  const schema = end - start > WORTH_COMPILING_BYTES ? compile(plain) : plain;
 
   /** Returns how many of the lines were not records. */
   async function take(bytes: Buffer): Promise<number> {
