@@ -77,6 +77,22 @@ export function readProjectSettings(places: Places, folder: string, skipped: Ski
   ];
 }
 
+/** What applies to a session that starts in `folder`: the user's settings, then those that override them. */
+export const readSettingsFor = (places: Places, folder: string, skipped: Skipped[]): SettingsFile[] => [
+  ...readUserSettings(places, skipped),
+  ...readProjectSettings(places, folder, skipped),
+];
+
+/** The last of the files that has `name`, which is the one that counts. */
+export const decidingFile = (files: readonly SettingsFile[], name: string): SettingsFile | undefined =>
+  files.findLast(({ values }) => values[name] !== undefined);
+
+/** The path of the file that decides the switch `name`, if it turns it on. */
+export function switchedOnIn(files: readonly SettingsFile[], name: string): string | undefined {
+  const deciding = decidingFile(files, name);
+  return deciding?.values[name] === true ? deciding.file : undefined;
+}
+
 /** One entry of a map such as `enabledPlugins`, from the last of `files` that has it. */
 export const settingEntry = (files: readonly SettingsFile[], setting: string, entry: string): unknown =>
   files.map(({ values }) => objectOf(values[setting])[entry]).findLast((value) => value !== undefined);

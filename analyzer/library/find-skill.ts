@@ -3,6 +3,7 @@ import { Refusal } from "../../data-schema/errors.ts";
 import { shortName } from "../../data-schema/skill-name.ts";
 import { oneLine, shellWord } from "../../data-schema/text/printable.ts";
 import type { Library, Skill } from "./model.ts";
+import { isNarrowed } from "./selection.ts";
 
 /** The name that `wanted` most likely stands for: a typo of it, or failing that one with it as a word. */
 export function nearestName(wanted: string, names: readonly string[]): string | undefined {
@@ -63,9 +64,8 @@ export function findSkill(library: Library, given: string, project?: string): Sk
     wanted,
     library.skills.map(({ name }) => name),
   );
-  const isNarrowed = Object.values(library.selection).some((part) => part !== undefined);
   throw new Refusal(
-    `No skill named "${oneLine(wanted, 80)}" is installed or appears in ${isNarrowed ? "the selected" : "your"} history.`,
+    `No skill named "${oneLine(wanted, 80)}" is installed or appears in ${isNarrowed(library.selection) ? "the selected" : "your"} history.`,
     nearest ? `Did you mean ${shellWord(nearest)}?` : "`skillops audit --all` lists every skill.",
   );
 }

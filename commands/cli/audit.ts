@@ -1,5 +1,6 @@
 import { type Audit, auditLibrary } from "../../analyzer/health/audit.ts";
 import { findSkill } from "../../analyzer/library/find-skill.ts";
+import { isNarrowed } from "../../analyzer/library/selection.ts";
 import { markAudited } from "../../data-schema/summary.ts";
 import { openQuotes } from "../../observers/transcripts/quotes.ts";
 import type { HistoryOptions } from "./definitions/history-options.ts";
@@ -25,7 +26,7 @@ export async function audit(name: string | undefined, options: AuditOptions): Pr
     name === undefined
       ? await showLibrary(workspace, result, options)
       : await showSkill(workspace, result, name, options);
-  const isOfNow = !options.demo && Object.values(workspace.library.selection).every((part) => part === undefined);
+  const isOfNow = !options.demo && !isNarrowed(workspace.library.selection);
   if (isOfNow) markAudited(workspace.places, workspace.library.now);
   if (options.failUnder !== undefined && (score === null || score < options.failUnder)) {
     const why = score === null ? "there is no evidence to score" : `the score is ${score}`;

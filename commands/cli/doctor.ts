@@ -2,7 +2,7 @@ import { errorMessage, isSystemError, Refusal } from "../../data-schema/errors.t
 import { findPlaces } from "../../data-schema/places.ts";
 import type { Skipped } from "../../data-schema/skill.ts";
 import { plural } from "../../data-schema/text/figures.ts";
-import { readProjectSettings, readUserSettings } from "../../observers/host-settings.ts";
+import { readSettingsFor } from "../../observers/host-settings.ts";
 import { type Check, type CheckResult, error, type Setup } from "./checkup/check.ts";
 import { CHECKS } from "./checkup/checks.ts";
 import { findInstalls } from "./checkup/installs.ts";
@@ -25,10 +25,7 @@ interface Checked extends CheckResult {
 function readSetup(): Setup {
   const places = findPlaces();
   const unreadableSettings: Skipped[] = [];
-  const settings = [
-    ...readUserSettings(places, unreadableSettings),
-    ...readProjectSettings(places, process.cwd(), unreadableSettings),
-  ];
+  const settings = readSettingsFor(places, process.cwd(), unreadableSettings);
   let opened: Promise<Workspace> | undefined;
   const workspace = (): Promise<Workspace> => (opened ??= openWorkspace({ readOnly: true }));
   return { places, now: Date.now(), settings, unreadableSettings, installs: findInstalls(places), workspace };

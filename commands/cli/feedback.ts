@@ -1,5 +1,6 @@
 import { findSkill } from "../../analyzer/library/find-skill.ts";
 import type { Run, Skill } from "../../analyzer/library/model.ts";
+import { isNarrowed } from "../../analyzer/library/selection.ts";
 import { Refusal } from "../../data-schema/errors.ts";
 import { minute } from "../../data-schema/text/dates.ts";
 import { oneLine, shellWord } from "../../data-schema/text/printable.ts";
@@ -38,7 +39,7 @@ export async function feedback(
   const session = process.env.CLAUDE_CODE_SESSION_ID;
   const inThisSession = session ? skill.runs.findLast(({ load }) => load.session === session) : undefined;
   const run = options.run === undefined ? (inThisSession ?? skill.runs.at(-1)) : runNamed(skill, options.run);
-  if (!run && Object.values(workspace.library.selection).some((part) => part !== undefined)) {
+  if (!run && isNarrowed(workspace.library.selection)) {
     throw new Refusal(
       `${skill.label} has no run in the selected history.`,
       "Leave out --since, --until and --project.",

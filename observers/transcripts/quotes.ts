@@ -3,7 +3,7 @@ import type { Pointer } from "../../data-schema/records/common.ts";
 import type { Signal } from "../../data-schema/records/outcome.ts";
 import { oneLine } from "../../data-schema/text/printable.ts";
 import { withoutSecrets } from "../../data-schema/text/secrets.ts";
-import { errorLineOf, unwrapped } from "./following/signature.ts";
+import { errorLineOf, withoutWrapping } from "./following/signature.ts";
 import { blocksOf, type Fields, fields, messageBlocks, type Row, readRowAt, text, textOf } from "./reading/row.ts";
 
 /** Text that the ledger only points to. Each is one printable line without secrets, or undefined once it has expired. */
@@ -49,7 +49,7 @@ export function openQuotes(places: Places): Quotes {
     error(signal) {
       const output = withoutSecrets(outputOf(signal).slice(0, 5 * SEARCHED));
       // The host names the inline command on one line, and gives its error on the next.
-      return safe(signal.reason === "inline-shell" ? unwrapped(output).trim() : errorLineOf(output));
+      return safe(signal.reason === "inline-shell" ? withoutWrapping(output).trim() : errorLineOf(output));
     },
     call(at) {
       const input = fields(blockAt(at, ({ type }) => type === "tool_use").input);

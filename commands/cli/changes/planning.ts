@@ -1,4 +1,5 @@
 // Each of these says what a change would do, and changes no skill. `carryOut` applies a plan.
+
 import { applyPlan } from "../../../analyzer/amendments/apply.ts";
 import type { Callout } from "../../../analyzer/amendments/callouts.ts";
 import { changedSince, type Plan, planChange, versionOf } from "../../../analyzer/amendments/plan.ts";
@@ -11,6 +12,7 @@ import {
   versionName,
 } from "../../../analyzer/amendments/timeline.ts";
 import type { Skill } from "../../../analyzer/library/model.ts";
+import { isNarrowed } from "../../../analyzer/library/selection.ts";
 import { runningTrials } from "../../../data-schema/ledger/overlays.ts";
 import type { Proposal } from "../../../data-schema/proposals.ts";
 import type { AmendmentRecord } from "../../../data-schema/records/amendment.ts";
@@ -87,7 +89,7 @@ export function planRollback(workspace: Workspace, skill: Skill, version?: strin
 export async function afterChange(workspace: Workspace): Promise<Workspace> {
   const after = await refreshWorkspace(workspace);
   // The next session must not be urged to undo what has just been undone.
-  if (Object.values(after.library.selection).every((part) => part === undefined)) refreshSummary(after);
+  if (!isNarrowed(after.library.selection)) refreshSummary(after);
   return after;
 }
 

@@ -35,7 +35,3 @@ export type Check = (setup: Setup) => CheckResult | Promise<CheckResult>;
 export const error = (message: string, fix: string): Problem => ({ severity: "error", message, fix });
 
 export const warning = (message: string, fix: string): Problem => ({ severity: "warning", message, fix });
-
-/** The last of the settings files that has `name`, which is the one that counts. */
-export const decidingFile = ({ settings }: Setup, name: string): SettingsFile | undefined =>
-  settings.findLast(({ values }) => values[name] !== undefined);

@@ -5,12 +5,12 @@ import { GUARD_NAMES, type GuardConfig, isOnAnywhere } from "../../../data-schem
 import type { Places } from "../../../data-schema/places.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { isEnabled, type Plugin, readFolderPlugin, readInstalledPlugins } from "../../../observers/host-plugins.ts";
-import { NOT_UTF8, type SettingsFile, settingEntry } from "../../../observers/host-settings.ts";
+import { NOT_UTF8, type SettingsFile, settingEntry, switchedOnIn } from "../../../observers/host-settings.ts";
 import { version } from "../../../package.json";
 import { outdatedFiles } from "../installation/copy.ts";
 import { type InstallScope, installFolder, scopeOption } from "../installation/location.ts";
 import { readReceipt } from "../installation/receipt.ts";
-import { type Check, decidingFile, error, type Problem, warning } from "./check.ts";
+import { type Check, error, type Problem, warning } from "./check.ts";
 
 export interface Install extends Plugin {
   /** Set for a copy that `skillops install` made. */
@@ -103,22 +103,21 @@ export const checkInstall: Check = async ({ installs, places, settings }) => {
   return { found: found.join("; "), problems };
 };
 
-export const checkHooksEnabled: Check = (setup) => {
-  const { installs, settings, unreadableSettings } = setup;
-  const switchedOff = decidingFile(setup, "disableAllHooks");
+export const checkHooksEnabled: Check = ({ installs, settings, unreadableSettings }) => {
+  const switchedOff = switchedOnIn(settings, "disableAllHooks");
   const disabled = installs.some((install) => isEnabled(install, settings)) ? undefined : installs[0];
   const problems: Problem[] = [];
-  if (switchedOff?.values.disableAllHooks === true) {
-    problems.push(error("All hooks are disabled.", `Remove "disableAllHooks" from ${switchedOff.file}.`));
+  if (switchedOff) {
+    problems.push(error("All hooks are disabled.", `Remove "disableAllHooks" from ${switchedOff}.`));
   }
   if (disabled) problems.push(error("The plugin is disabled.", `\`claude plugin enable ${shellWord(disabled.id)}\``));
   const found = problems.length > 0 ? "disabled" : "not disabled in your settings";
-  const noShell = decidingFile(setup, "disableSkillShellExecution");
-  if (noShell?.values.disableSkillShellExecution === true) {
+  const noShell = switchedOnIn(settings, "disableSkillShellExecution");
+  if (noShell) {
     problems.push(
       warning(
         "Inline shell is disabled, so the slash commands of skillops get no report.",
-        `Use the CLI, or remove "disableSkillShellExecution" from ${noShell.file}.`,
+        `Use the CLI, or remove "disableSkillShellExecution" from ${noShell}.`,
       ),
     );
   }

@@ -1,6 +1,7 @@
 import { transcriptsFolder } from "../../../data-schema/places.ts";
 import { plural } from "../../../data-schema/text/figures.ts";
-import { type Check, decidingFile, error, type Problem, warning } from "./check.ts";
+import { decidingFile } from "../../../observers/host-settings.ts";
+import { type Check, error, type Problem, warning } from "./check.ts";
 
 const DEFAULT_RETENTION_DAYS = 30;
 /** The evidence for an amendment quotes transcripts, and a week's rhythm of audits needs a week of them. */
@@ -31,7 +32,7 @@ export const checkTranscripts: Check = async ({ places, workspace }) => {
 };
 
 export const checkRetention: Check = (setup) => {
-  const settings = decidingFile(setup, "cleanupPeriodDays");
+  const settings = decidingFile(setup.settings, "cleanupPeriodDays");
   const days = Number(settings?.values.cleanupPeriodDays ?? DEFAULT_RETENTION_DAYS);
   const found = `Claude Code keeps transcripts for ${plural(days, "day")}`;
   const raise = `Raise "cleanupPeriodDays" in ${settings?.file}.`;

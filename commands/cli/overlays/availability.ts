@@ -5,7 +5,7 @@ import path from "node:path";
 import { plural } from "../../../data-schema/text/figures.ts";
 import { shellWord } from "../../../data-schema/text/printable.ts";
 import { isEnabled } from "../../../observers/host-plugins.ts";
-import { readProjectSettings, readUserSettings } from "../../../observers/host-settings.ts";
+import { readSettingsFor, switchedOnIn } from "../../../observers/host-settings.ts";
 import { findInstalls } from "../checkup/installs.ts";
 import { missedLately, observableRuns, STREAK } from "../checkup/observers.ts";
 import { isOlder, versionOnPath } from "../checkup/versions.ts";
@@ -33,7 +33,7 @@ function hostHasModsOff(): boolean {
 /** What shows that the mod does not run. Without such evidence, as right after an install, it is taken to run. */
 export function obstacleToMod({ places, cwd, library }: Workspace): Obstacle | undefined {
   const installs = findInstalls(places);
-  const settings = [...readUserSettings(places, []), ...readProjectSettings(places, cwd, [])];
+  const settings = readSettingsFor(places, cwd, []);
   const enabled = installs.filter((install) => isEnabled(install, settings));
   if (!installs[0]) return { reason: "skillops is not installed in Claude Code", fix: "Run `skillops install`." };
   if (enabled.length === 0) {
@@ -45,9 +45,9 @@ export function obstacleToMod({ places, cwd, library }: Workspace): Obstacle | u
   if (!enabled.some(({ root }) => fs.existsSync(path.join(root, "dist", "mod.mjs")))) {
     return { reason: "the installed copy of skillops lacks it", fix: "Run `skillops install`." };
   }
-  const switchedOff = settings.findLast(({ values }) => values.disableAllHooks !== undefined);
-  if (switchedOff?.values.disableAllHooks === true) {
-    return { reason: '"disableAllHooks" turns mods off too', fix: `Remove that setting from ${switchedOff.file}.` };
+  const switchedOff = switchedOnIn(settings, "disableAllHooks");
+  if (switchedOff) {
+    return { reason: '"disableAllHooks" turns mods off too', fix: `Remove that setting from ${switchedOff}.` };
   }
 
   const sinceInstall = observableRuns({ installs, places }, library);

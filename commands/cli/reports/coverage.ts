@@ -1,4 +1,5 @@
 import type { Library } from "../../../analyzer/library/model.ts";
+import { isNarrowed } from "../../../analyzer/library/selection.ts";
 import { sumOf } from "../../../data-schema/group.ts";
 import { transcriptsFolder } from "../../../data-schema/places.ts";
 import { day } from "../../../data-schema/text/dates.ts";
@@ -66,7 +67,7 @@ export function caveats(workspace: Workspace): Block | false {
 
 export function whyNoRuns({ catchUp, places, records, inventory, library }: Workspace): string {
   const folder = transcriptsFolder(places);
-  if (records.usage.length > 0 && Object.values(library.selection).some((part) => part !== undefined)) {
+  if (records.usage.length > 0 && isNarrowed(library.selection)) {
     return "No skill ran in the selected period or project. Widen --since, --until or --project.";
   }
   if (catchUp.transcripts === 0) {

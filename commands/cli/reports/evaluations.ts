@@ -1,4 +1,5 @@
 import type { Skill } from "../../../analyzer/library/model.ts";
+import { isNarrowed } from "../../../analyzer/library/selection.ts";
 import type { MedianInterval } from "../../../analyzer/statistics/interval.ts";
 import type { Evaluation, Rate, Side, TrialFacts } from "../../../analyzer/verdicts/evaluation.ts";
 import type { Verdict } from "../../../analyzer/verdicts/verdict.ts";
@@ -143,7 +144,7 @@ export function evaluationsOverview(workspace: Workspace, evaluations: readonly 
 export function whyNoChanges(workspace: Workspace, skill: Skill | undefined): string {
   const { runs, selection } = { ...workspace.library, ...skill };
   if (!skill && runs.length === 0) return whyNoRuns(workspace);
-  const where = Object.values(selection).some((part) => part !== undefined) ? " in the selected history" : "";
+  const where = isNarrowed(selection) ? " in the selected history" : "";
   const unplaced = runs.filter(({ version }) => version === null).length;
   const doubt = unplaced > 0 ? ` The version behind ${unplaced} of ${plural(runs.length, "run")} cannot be told.` : "";
   return `Nothing to evaluate: ${skill ? `no change to ${skill.label}` : "no change to any skill"} has been seen${where}.${doubt} A verdict follows an edit, a plugin update or \`skillops amend\`.`;

@@ -29,11 +29,11 @@ const LONGEST_LINE = 300;
 const LONGEST_SIGNATURE = 100;
 
 /** A tool's output without what the host put around it. */
-export const unwrapped = (output: string): string => output.replace(WRAPPING, "");
+export const withoutWrapping = (output: string): string => output.replace(WRAPPING, "");
 
 /** The line of a tool's output that says what went wrong. */
 export function errorLineOf(output: string): string {
-  const lines = unwrapped(output.slice(0, SEARCHED_CHARACTERS))
+  const lines = withoutWrapping(output.slice(0, SEARCHED_CHARACTERS))
     .split("\n")
     .map((line) => line.trim().slice(0, LONGEST_LINE))
     .filter(Boolean);
